@@ -1,0 +1,3 @@
+//! `tare-hook`.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The arguments that choose transcripts, shared by the reports.

@@ -1,0 +1,4 @@
+//! The index.
+
+pub mod resolve;
+pub mod syntax;

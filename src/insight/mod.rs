@@ -1,0 +1,3 @@
+//! Figures from transcripts and from the hooks' own records.
+
+pub mod ledger;

@@ -1,0 +1,23 @@
+//! The code behind the `tare` and `tare-hook` programs. `ARCHITECTURE.md` is its map.
+//!
+//! The programs are the interface. This library exists so that they and the evals run the same
+//! functions, and it makes no promise of stability.
+#![doc(hidden)]
+
+pub mod bench;
+pub mod cli;
+pub mod compress;
+pub mod config;
+pub mod guard;
+pub mod host;
+pub mod index;
+pub mod insight;
+pub mod install;
+pub mod mcp;
+pub mod rank;
+pub mod report;
+pub mod resume;
+pub mod retrieve;
+pub mod state;
+pub mod text;
+pub mod tokens;

@@ -1,0 +1,98 @@
+//! Writing files. Folders are 0700 and files 0600, whatever the umask.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
+
+/// Creates a private folder and its parents.
+pub fn create_dir(path: &Path) -> Result<()> {
+    (DirBuilder::new().recursive(true).mode(0o700).create(path))
+        .with_context(|| format!("cannot create {}", path.display()))
+}
+
+/// Runs `act`, and again after creating `path`'s folder if that was missing. The usual case then
+/// costs no extra system call.
+fn with_parent<T>(path: &Path, act: impl Fn(&Path) -> io::Result<T>) -> Result<T> {
+    let parent = path.parent().context("a file needs a folder")?;
+    match act(parent) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            create_dir(parent)?;
+            act(parent)
+        }
+        other => other,
+    }
+    .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Opens a private file for reading and appending, creating it and its folder if need be.
+pub fn open_private(path: &Path) -> Result<File> {
+    let mut options = OpenOptions::new();
+    options.read(true).append(true).create(true).mode(0o600);
+    with_parent(path, |_| options.open(path))
+}
+
+/// Appends `bytes` in one write, so that concurrent writers do not interleave.
+pub fn append(path: &Path, bytes: &[u8]) -> Result<()> {
+    (open_private(path)?.write_all(bytes))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Waits for an exclusive lock, which lasts until the file is dropped or the process ends.
+pub fn lock(path: &Path) -> Result<File> {
+    let file = open_private(path)?;
+    (file.lock()).with_context(|| format!("cannot lock {}", path.display()))?;
+    Ok(file)
+}
+
+fn staged(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
+    let mut file = with_parent(path, |parent| {
+        NamedTempFile::with_prefix_in(".tare-", parent)
+    })?;
+    (file.write_all(bytes)).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(file)
+}
+
+fn commit(file: NamedTempFile, path: &Path) -> Result<()> {
+    (file.persist(path).map(drop)).with_context(|| format!("cannot replace {}", path.display()))
+}
+
+/// Replaces a file in one step. A kill leaves the old or the new; a power cut may leave neither.
+pub fn write_cache(path: &Path, bytes: &[u8]) -> Result<()> {
+    commit(staged(path, bytes)?, path)
+}
+
+/// Replaces a file in one step that also survives a power cut.
+pub fn write_durable(path: &Path, bytes: &[u8]) -> Result<()> {
+    let file = staged(path, bytes)?;
+    file.as_file().sync_all()?;
+    commit(file, path)
+}
+
+/// As [`write_durable`], for a file that the user looks after: a link stays a link, and the mode stays.
+pub fn replace_users_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let target = link_target(path);
+    let file = staged(&target, bytes)?;
+    if let Ok(old) = fs::metadata(&target) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    commit(file, &target)
+}
+
+/// The end of a chain of links, even where that end does not exist yet.
+fn link_target(path: &Path) -> PathBuf {
+    const MAX_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(next) = fs::read_link(&path) else {
+            break;
+        };
+        path.pop();
+        path.push(next);
+    }
+    path
+}

@@ -1,0 +1,20 @@
+//! Both programs, end to end, each test in a scratch home and project.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bench;
+mod compress;
+mod dashboard;
+mod guard;
+mod index;
+mod lint;
+mod mcp;
+mod notes;
+mod replay;
+mod resume;
+mod retrieve;
+mod rot;
+mod status;
+mod tune;
+mod usage;
