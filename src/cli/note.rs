@@ -1,11 +1,97 @@
 //! `tare note`.
 
-use anyhow::{Result, bail};
+use std::io::{self, IsTerminal};
 
-/// Not built yet
+use anyhow::{Context, Result, ensure};
+
+use super::print;
+use crate::resume::notes::{self, Note};
+use crate::state::Project;
+use crate::text;
+
+const MAX_STDIN_BYTES: u64 = 64 << 10;
+
+/// Keeps durable facts about this project
+///
+/// A prompt that matches a note brings it into the conversation. A pinned note is also in every
+/// resume packet. With no subcommand, lists the notes.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  tare note add 'Invoices are rounded half to even'
+  tare note add --pin 'Never edit files under gen/'
+  tare note list
+  tare note remove 2")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    /// Adds a note
+    Add {
+        /// The fact; read from stdin if left out
+        text: Vec<String>,
+        /// Put it in every resume packet
+        #[arg(long)]
+        pin: bool,
+    },
+    /// Lists the notes
+    #[command(alias = "ls")]
+    List,
+    /// Puts a note in every resume packet
+    Pin { id: u64 },
+    /// Takes a note out of resume packets, and keeps it
+    Unpin { id: u64 },
+    /// Removes a note
+    #[command(alias = "rm")]
+    Remove { id: u64 },
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let project = Project::current()?;
+    let (done, note) = match args.action.unwrap_or(Action::List) {
+        Action::List => return list(&notes::list(&project)?, args.json),
+        Action::Add { text, pin } => ("Saved", notes::add(&project, &typed(&text)?, pin)?),
+        Action::Pin { id } => ("Pinned", notes::pin(&project, id, true)?),
+        Action::Unpin { id } => ("Unpinned", notes::pin(&project, id, false)?),
+        Action::Remove { id } => ("Removed", notes::remove(&project, id)?),
+    };
+    if args.json {
+        return print::json(&note);
+    }
+    let text = text::one_line(&note.text);
+    print::text(&format!("{done} note {}: {text}", note.id))
+}
+
+fn typed(words: &[String]) -> Result<String> {
+    if !words.is_empty() && words != ["-"] {
+        return Ok(words.join(" "));
+    }
+    ensure!(
+        !io::stdin().is_terminal(),
+        "give the note's text: tare note add 'TEXT'"
+    );
+    text::read_from(io::stdin(), MAX_STDIN_BYTES).context("cannot read the note from stdin")
+}
+
+fn list(notes: &[Note], json: bool) -> Result<()> {
+    if json {
+        return print::json(&serde_json::json!({ "notes": notes }));
+    }
+    if notes.is_empty() {
+        return print::text("This project has no notes. Add one with: tare note add 'TEXT'");
+    }
+    let line = |note: &Note| {
+        let pinned = if note.pinned { "pinned" } else { "" };
+        format!(
+            "{:>3} {pinned:<6} {}\n",
+            note.id,
+            text::one_line(&note.text)
+        )
+    };
+    print::text(&notes.iter().map(line).collect::<String>())
 }

@@ -1,1 +1,4 @@
-//! Not built yet.
+//! Carrying work across a compaction: the packet, the project's notes and the context budget.
+
+mod mask;
+pub mod notes;
