@@ -1,0 +1,363 @@
+//! What a transcript says happened.
+
+use std::borrow::Cow;
+use std::ops::AddAssign;
+
+use super::json::{Json, Text};
+use super::tool::{Call, ToolResult};
+
+/// Where and when an event happened. Any field can be missing, and is then empty.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Row<'a> {
+    pub(super) timestamp: Json<'a>,
+    pub(super) session: Json<'a>,
+    pub(super) version: Json<'a>,
+    pub(super) cwd: Json<'a>,
+    pub(super) branch: Json<'a>,
+    pub(super) agent: Json<'a>,
+    pub(super) is_sidechain: bool,
+}
+
+impl<'a> Row<'a> {
+    /// Whether this is the conversation itself, and not a subagent.
+    pub fn is_main(&self) -> bool {
+        !self.is_sidechain
+    }
+
+    /// The subagent's id, or `None` on the main thread. The oldest clients give an empty one.
+    pub fn agent(&self) -> Option<&'a str> {
+        self.is_sidechain.then(|| self.agent.word())
+    }
+
+    /// Milliseconds since the Unix epoch. Time can run backwards from row to row.
+    pub fn time(&self) -> Option<i64> {
+        let parser = jiff::fmt::temporal::DateTimeParser::new();
+        let time = parser.parse_timestamp(self.timestamp.body()).ok()?;
+        Some(time.as_millisecond())
+    }
+
+    pub fn session(&self) -> &'a str {
+        self.session.word()
+    }
+
+    /// The client's version, such as `2.1.139`.
+    pub fn version(&self) -> &'a str {
+        self.version.word()
+    }
+
+    pub fn cwd(&self) -> Cow<'a, str> {
+        self.cwd.text().decode()
+    }
+
+    /// The git branch.
+    pub fn branch(&self) -> Cow<'a, str> {
+        self.branch.text().decode()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// The user's own words. Always on the main thread.
+    Prompt(Prompt<'a>),
+    /// A slash command. What it expands to follows as [`Injected::Meta`].
+    Command(Command<'a>),
+    /// Text in the user's role that the user did not type as a prompt.
+    Injected(Injected, Text<'a>),
+    /// A model's response begins; its text and calls follow. Once for each id in a file.
+    /// Messages that the client made up (`<synthetic>`) give no event at all.
+    Request(Request<'a>),
+    /// A later line of a request has a larger output count. This usage replaces the earlier.
+    Recount(Request<'a>),
+    /// What the agent says.
+    Text(Text<'a>),
+    Thinking(Text<'a>),
+    Call(Call<'a>),
+    Result(ToolResult<'a>),
+    /// The context was replaced. [`Event::Summary`] follows.
+    Compaction(Compaction),
+    Summary(Text<'a>),
+    /// The result of the call with this id was cleared from the context (a micro-compaction).
+    Cleared(&'a str),
+    Hook(Hook<'a>),
+    /// Anything else that the client attached to the conversation.
+    Attachment(Attachment<'a>),
+    /// A request outside the conversation, such as for a summary. Only in a
+    /// [`super::side_calls_file`].
+    SideCall(Request<'a>),
+    /// The client's own running total.
+    Cost(CostState<'a>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Prompt<'a> {
+    /// Without the reminders and editor notes that the client put before it.
+    pub text: Text<'a>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It starts a turn.
+    Typed,
+    /// It was typed while the agent worked, and joined that turn.
+    Queued,
+    /// An approved plan that starts a fresh conversation. The words are the agent's.
+    Plan,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Command<'a> {
+    /// Without the slash.
+    pub name: &'a str,
+    pub arguments: Text<'a>,
+    /// The client handles it itself (`/clear`, `/model`), where others become a prompt.
+    pub is_local: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Injected {
+    /// An expanded command or skill, a caveat, a reminder, an editor's note or a hook's feedback.
+    Meta,
+    /// A background task or another agent reports. It can start a turn.
+    Notification,
+    /// The user pressed Esc.
+    Interruption,
+    /// A `!` command of the user's, or its output, or a local slash command's.
+    Local,
+    /// The task that a subagent was given.
+    Delegation,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    pub id: &'a str,
+    pub model: &'a str,
+    pub usage: Usage,
+}
+
+/// Tokens as the API billed them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+    pub cache_read: u64,
+    /// Writes of no stated kind count here.
+    pub cache_write_5m: u64,
+    pub cache_write_1h: u64,
+    pub web_searches: u64,
+    /// Fast mode, which has its own prices.
+    pub is_fast: bool,
+}
+
+impl Usage {
+    pub fn cache_write(&self) -> u64 {
+        self.cache_write_5m + self.cache_write_1h
+    }
+
+    /// All that the model was sent: the size of the context.
+    pub fn prompt(&self) -> u64 {
+        self.input + self.cache_read + self.cache_write()
+    }
+
+    pub(super) fn parse(usage: Json) -> Self {
+        let [input, output, read, write, kinds, tools, speed] = usage.pick([
+            "input_tokens",
+            "output_tokens",
+            "cache_read_input_tokens",
+            "cache_creation_input_tokens",
+            "cache_creation",
+            "server_tool_use",
+            "speed",
+        ]);
+        let [short, long] = kinds.pick(["ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"]);
+        let write = if write.exists() {
+            tokens(write)
+        } else {
+            tokens(short) + tokens(long)
+        };
+        let long = tokens(long).min(write);
+        Self {
+            input: tokens(input),
+            output: tokens(output),
+            cache_read: tokens(read),
+            cache_write_5m: write - long,
+            cache_write_1h: long,
+            web_searches: tokens(tools.get("web_search_requests")),
+            is_fast: speed.body() == b"fast",
+        }
+    }
+}
+
+/// Capped far above any real count, so that no sum of them can overflow.
+fn tokens(value: Json) -> u64 {
+    value.count().unwrap_or(0).min(u32::MAX.into())
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input += other.input;
+        self.output += other.output;
+        self.cache_read += other.cache_read;
+        self.cache_write_5m += other.cache_write_5m;
+        self.cache_write_1h += other.cache_write_1h;
+        self.web_searches += other.web_searches;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Compaction {
+    pub is_auto: bool,
+    pub tokens_before: Option<u64>,
+    /// The messages that remain, without the system prompt and tools. Newer clients only.
+    pub tokens_after: Option<u64>,
+}
+
+impl Compaction {
+    pub(super) fn parse(metadata: Json) -> Self {
+        let [trigger, before, after] = metadata.pick(["trigger", "preTokens", "postTokens"]);
+        Self {
+            is_auto: trigger.body() == b"auto",
+            tokens_before: before.exists().then(|| tokens(before)),
+            tokens_after: after.exists().then(|| tokens(after)),
+        }
+    }
+}
+
+/// The trace of a hook. One run can leave several, and a silent one may leave none.
+#[derive(Clone, Copy, Debug)]
+pub struct Hook<'a> {
+    pub outcome: HookOutcome,
+    /// Such as `PostToolUse`.
+    pub event: &'a str,
+    /// The event and what it matched, such as `PostToolUse:Bash` or `SessionStart:compact`.
+    pub name: &'a str,
+    /// For a tool's hook, the call's id. The traces of one event share it.
+    pub call_id: &'a str,
+    pub command: Text<'a>,
+    pub stdout: Text<'a>,
+    pub stderr: Text<'a>,
+    /// The context that was added, the message for the user, or what went wrong.
+    pub content: Text<'a>,
+    pub exit_code: Option<u64>,
+    pub duration_ms: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HookOutcome {
+    Success,
+    /// `content` reached the model.
+    Context,
+    /// `content` was shown to the user.
+    Message,
+    /// It crashed, was missing, or printed invalid JSON.
+    Error,
+    /// The client refused its reply, as it does one of the wrong shape.
+    Rejected,
+    /// It blocked the call or the prompt.
+    Blocked,
+    /// It timed out or was interrupted.
+    Cancelled,
+    Other,
+}
+
+impl<'a> Hook<'a> {
+    pub(super) fn parse(kind: &[u8], attachment: Json<'a>) -> Self {
+        let [
+            event,
+            name,
+            call,
+            command,
+            stdout,
+            stderr,
+            content,
+            block,
+            code,
+            duration,
+        ] = attachment.pick([
+            "hookEvent",
+            "hookName",
+            "toolUseID",
+            "command",
+            "stdout",
+            "stderr",
+            "content",
+            "blockingError",
+            "exitCode",
+            "durationMs",
+        ]);
+        let [content, command] = if block.exists() {
+            block.pick(["blockingError", "command"])
+        } else {
+            [content, command]
+        };
+        Self {
+            outcome: match kind {
+                b"hook_success" => HookOutcome::Success,
+                b"hook_additional_context" => HookOutcome::Context,
+                b"hook_system_message" => HookOutcome::Message,
+                b"hook_non_blocking_error" => HookOutcome::Error,
+                b"hook_error_during_execution" => HookOutcome::Rejected,
+                b"hook_blocking_error" | b"hook_stopped_continuation" => HookOutcome::Blocked,
+                b"hook_cancelled" => HookOutcome::Cancelled,
+                _ => HookOutcome::Other,
+            },
+            event: event.word(),
+            name: name.word(),
+            call_id: call.word(),
+            command: command.text(),
+            stdout: stdout.text(),
+            stderr: stderr.text(),
+            content: content.text(),
+            exit_code: code.count(),
+            duration_ms: duration.count(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Attachment<'a> {
+    /// Such as `skill_listing`, `mcp_instructions_delta`, `file` or `diagnostics`.
+    pub kind: &'a str,
+    pub(super) json: Json<'a>,
+}
+
+impl<'a> Attachment<'a> {
+    /// The file that changed behind the agent's back, if that is what this says.
+    pub fn changed_file(&self) -> Option<Cow<'a, str>> {
+        (self.kind == "edited_text_file").then(|| self.json.get("filename").text().decode())
+    }
+
+    /// All the text in it, a string to a line.
+    pub fn text(&self) -> String {
+        self.json.strings()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct CostState<'a> {
+    /// Since the conversation began, with subagents and summaries.
+    pub usd: f64,
+    pub(super) models: Json<'a>,
+}
+
+impl CostState<'_> {
+    /// Each model's name, tokens and cost in dollars.
+    pub fn models(&self) -> Vec<(String, Usage, f64)> {
+        let model = |(name, totals): (Text, Json)| {
+            let count = |key| totals.get(key).count().unwrap_or(0);
+            let long = count("cacheCreationEphemeral1hInputTokens");
+            let usage = Usage {
+                input: count("inputTokens"),
+                output: count("outputTokens"),
+                cache_read: count("cacheReadInputTokens"),
+                cache_write_5m: count("cacheCreationInputTokens").saturating_sub(long),
+                cache_write_1h: long,
+                web_searches: count("webSearchRequests"),
+                is_fast: false,
+            };
+            let usd = totals.get("costUSD").number().unwrap_or(0.0);
+            (name.decode().into_owned(), usage, usd)
+        };
+        self.models.members().into_iter().map(model).collect()
+    }
+}

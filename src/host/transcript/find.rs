@@ -1,0 +1,136 @@
+//! Where the client keeps transcripts.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
+
+use super::json::Json;
+use crate::host::settings;
+use crate::text;
+
+/// The client cuts a project folder's name here, and adds a hash.
+const MAX_SLUG_BYTES: usize = 200;
+
+/// The folder of every project's transcripts.
+pub fn default_folder() -> Result<PathBuf> {
+    Ok(settings::config_dir()?.join("projects"))
+}
+
+/// Every transcript under `paths`, or under the default folder if none is given: sorted, each
+/// once, subagents' files included. Finding none is an error that says where it looked.
+pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let roots = if paths.is_empty() {
+        &[default_folder()?][..]
+    } else {
+        paths
+    };
+    let mut files = Vec::new();
+    for root in roots {
+        let root = (root.canonicalize())
+            .with_context(|| format!("cannot look for transcripts in {}", root.display()))?;
+        if root.is_dir() {
+            fs::read_dir(&root).with_context(|| format!("cannot read {}", root.display()))?;
+            files.extend(transcripts_under(&root));
+        } else {
+            files.extend(subagent_files(&root));
+            files.push(root);
+        }
+    }
+    files.sort();
+    files.dedup();
+    let places: Vec<_> = roots
+        .iter()
+        .map(|root| root.display().to_string())
+        .collect();
+    ensure!(
+        !files.is_empty(),
+        "no transcripts (*.jsonl) in {}; give the path of a transcript or of a folder that holds some",
+        places.join(" or ")
+    );
+    Ok(files)
+}
+
+fn is_transcript(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("jsonl"))
+}
+
+fn transcripts_under(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    (WalkDir::new(folder)
+        .follow_links(true)
+        .into_iter()
+        .flatten())
+    .filter(|entry| entry.file_type().is_file() && is_transcript(entry.path()))
+    .map(walkdir::DirEntry::into_path)
+}
+
+fn subagents_folder(transcript: &Path) -> PathBuf {
+    transcript.with_extension("").join("subagents")
+}
+
+/// The files of a conversation's subagents, sorted.
+pub fn subagent_files(transcript: &Path) -> Vec<PathBuf> {
+    let mut files: Vec<_> = transcripts_under(&subagents_folder(transcript)).collect();
+    files.sort();
+    files
+}
+
+/// Where newer clients log a conversation's [`super::Event::SideCall`]s. It need not exist.
+pub fn side_calls_file(transcript: &Path) -> PathBuf {
+    subagents_folder(transcript).join("model-calls/calls.jsonl.record")
+}
+
+/// The transcript that a subagent's file belongs to, or `None` if it is no subagent's.
+pub fn parent_transcript(file: &Path) -> Option<PathBuf> {
+    // A workflow's agents lie two folders further down.
+    let folder = (file.ancestors().skip(1).take(3)).find(|folder| folder.ends_with("subagents"))?;
+    Some(folder.parent()?.with_added_extension("jsonl"))
+}
+
+/// The kind of agent, such as `Explore`, that wrote a subagent's file.
+pub fn subagent_type(file: &Path) -> Option<String> {
+    let meta = text::read(&file.with_extension("meta.json"), 1 << 20).ok()?;
+    let kind = Json(meta.as_bytes()).get("agentType").text().decode();
+    (!kind.is_empty()).then(|| kind.into_owned())
+}
+
+/// The folder, under `projects`, of conversations that began in `cwd`. It need not exist.
+pub fn project_folder(projects: &Path, cwd: &Path) -> PathBuf {
+    let keep = |unit: u16| {
+        u8::try_from(unit)
+            .ok()
+            .filter(u8::is_ascii_alphanumeric)
+            .map_or('-', char::from)
+    };
+    let slug: String = cwd.to_string_lossy().encode_utf16().map(keep).collect();
+    let shortened = (slug.len() > MAX_SLUG_BYTES).then(|| {
+        let start = &slug.as_bytes()[..MAX_SLUG_BYTES];
+        let mut folders = fs::read_dir(projects).ok()?.flatten();
+        folders.find(|folder| folder.file_name().as_encoded_bytes().starts_with(start))
+    });
+    shortened
+        .flatten()
+        .map_or_else(|| projects.join(&slug), |folder| folder.path())
+}
+
+/// The conversations in a project's folder, the most recently written first.
+pub fn newest(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut files: Vec<_> = entries
+        // Older clients kept subagents' files beside their parents'.
+        .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"agent-"))
+        .map(|entry| entry.path())
+        .filter(|path| is_transcript(path))
+        .filter_map(|path| {
+            let file = path
+                .metadata()
+                .ok()
+                .filter(|file| file.is_file() && file.len() > 0)?;
+            Some((file.modified().ok()?, path))
+        })
+        .collect();
+    files.sort_by(|a, b| b.cmp(a));
+    files.into_iter().map(|(_, path)| path).collect()
+}

@@ -1,0 +1,405 @@
+//! JSON left where it lies: values are spans of the line, and strings are decoded on demand.
+//!
+//! Most of a transcript is long strings that no caller wants. `serde_json` stops at every escape
+//! in them; this stops only at quotes. It checks structure, not every token's spelling.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use memchr::{memchr, memmem};
+
+/// A position in some JSON. Every method gives `None` on damage.
+pub(super) struct Cursor<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, at: 0 }
+    }
+
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.at..]
+    }
+
+    /// The next byte that is not white space.
+    #[inline]
+    pub fn peek(&mut self) -> Option<u8> {
+        loop {
+            match *self.bytes.get(self.at)? {
+                0..=b' ' => self.at += 1,
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    #[inline]
+    fn eat(&mut self, byte: u8) -> Option<()> {
+        (self.peek()? == byte).then(|| self.at += 1)
+    }
+
+    /// Calls `member` with each key of the object here. It must consume the value.
+    #[inline]
+    pub fn object(
+        &mut self,
+        mut member: impl FnMut(&'a [u8], &mut Self) -> Option<()>,
+    ) -> Option<()> {
+        self.eat(b'{')?;
+        if self.eat(b'}').is_some() {
+            return Some(());
+        }
+        loop {
+            self.eat(b'"')?;
+            let start = self.at;
+            self.at = string_end(self.bytes, start)?;
+            let key = &self.bytes[start..self.at - 1];
+            self.eat(b':')?;
+            member(key, self)?;
+            if self.eat(b',').is_none() {
+                return self.eat(b'}');
+            }
+        }
+    }
+
+    /// Calls `item` at each item of the array here. It must consume the item.
+    #[inline]
+    pub fn array(&mut self, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+        self.eat(b'[')?;
+        if self.eat(b']').is_some() {
+            return Some(());
+        }
+        loop {
+            item(self)?;
+            if self.eat(b',').is_none() {
+                return self.eat(b']');
+            }
+        }
+    }
+
+    /// Steps over the value here.
+    #[inline]
+    pub fn value(&mut self) -> Option<Json<'a>> {
+        let first = self.peek()?;
+        let start = self.at;
+        self.at = match first {
+            b'"' => string_end(self.bytes, start + 1)?,
+            b'{' | b'[' => container_end(self.bytes, start + 1)?,
+            b'-' | b'0'..=b'9' | b't' | b'f' | b'n' => {
+                let is_part = |byte: &&u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'+' | b'.' | b'E');
+                start + self.rest().iter().take_while(is_part).count()
+            }
+            _ => return None,
+        };
+        Some(Json(&self.bytes[start..self.at]))
+    }
+}
+
+/// Just past the quote that closes the string whose body starts at `at`.
+#[inline]
+fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at = next_quote(bytes, at)?;
+        if bytes[at - 1] != b'\\' {
+            return Some(at + 1);
+        }
+        let slashes = bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\');
+        at += 1;
+        if slashes.count() % 2 == 0 {
+            return Some(at);
+        }
+    }
+}
+
+/// Keys and identifiers are short, and a few words at a time beat the call to `memchr`.
+#[inline]
+fn next_quote(bytes: &[u8], at: usize) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    const NEAR: usize = 40;
+    let rest = bytes.get(at..)?;
+    let Some(near) = rest.first_chunk::<NEAR>() else {
+        return Some(at + rest.iter().position(|&byte| byte == b'"')?);
+    };
+    for (index, word) in near.as_chunks::<8>().0.iter().enumerate() {
+        let word = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
+        let zeros = word.wrapping_sub(ONES) & !word & (ONES << 7);
+        if zeros != 0 {
+            return Some(at + index * 8 + zeros.trailing_zeros() as usize / 8);
+        }
+    }
+    Some(at + NEAR + memchr(b'"', &rest[NEAR..])?)
+}
+
+fn container_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    let mut depth = 1_usize;
+    while depth > 0 {
+        let byte = *bytes.get(at)?;
+        at += 1;
+        match byte {
+            b'"' => at = string_end(bytes, at)?,
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+    }
+    Some(at)
+}
+
+/// One value, or nothing. Asking for the wrong type gives an empty answer.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Json<'a>(pub &'a [u8]);
+
+impl<'a> Json<'a> {
+    pub fn exists(self) -> bool {
+        !matches!(self.0, b"" | b"null")
+    }
+
+    pub fn is_true(self) -> bool {
+        self.0 == b"true"
+    }
+
+    /// Steps into a member without looking for its end, for a path through large objects.
+    pub fn enter(self, name: &str) -> Self {
+        let mut found = Self::default();
+        Cursor::new(self.0).object(|key, cursor| {
+            if key == name.as_bytes() {
+                cursor.peek()?;
+                found = Self(cursor.rest());
+                return None;
+            }
+            cursor.value().map(drop)
+        });
+        found
+    }
+
+    pub fn get(self, name: &str) -> Self {
+        Cursor::new(self.enter(name).0).value().unwrap_or_default()
+    }
+
+    /// Several members in one pass, which stops once it has them all.
+    pub fn pick<const N: usize>(self, names: [&str; N]) -> [Self; N] {
+        let mut found = [Self::default(); N];
+        let mut missing = N;
+        Cursor::new(self.0).object(|key, cursor| {
+            let value = cursor.value()?;
+            if let Some(index) = names.iter().position(|name| name.as_bytes() == key) {
+                found[index] = value;
+                missing -= 1;
+            }
+            (missing > 0).then_some(())
+        });
+        found
+    }
+
+    pub fn members(self) -> Vec<(Text<'a>, Self)> {
+        let mut members = Vec::new();
+        Cursor::new(self.0).object(|key, cursor| {
+            members.push((Text::String(key), cursor.value()?));
+            Some(())
+        });
+        members
+    }
+
+    pub fn items(self) -> Vec<Self> {
+        let mut items = Vec::new();
+        Cursor::new(self.0).array(|cursor| {
+            items.push(cursor.value()?);
+            Some(())
+        });
+        items
+    }
+
+    /// The bytes between a string's quotes.
+    #[inline]
+    pub fn body(self) -> &'a [u8] {
+        match self.0 {
+            [b'"', body @ .., b'"'] => body,
+            _ => b"",
+        }
+    }
+
+    /// A string that holds no escapes: an identifier or a name.
+    pub fn word(self) -> &'a str {
+        str::from_utf8(self.body()).unwrap_or_default()
+    }
+
+    /// A whole number. Models sometimes quote theirs.
+    pub fn count(self) -> Option<u64> {
+        let digits = if self.0.first()? == &b'"' {
+            self.body()
+        } else {
+            self.0
+        };
+        let digits = digits.strip_suffix(b".0").unwrap_or(digits);
+        digits.first()?;
+        digits.iter().try_fold(0_u64, |sum, byte| {
+            let digit = byte.is_ascii_digit().then(|| u64::from(byte - b'0'))?;
+            sum.checked_mul(10)?.checked_add(digit)
+        })
+    }
+
+    pub fn number(self) -> Option<f64> {
+        str::from_utf8(self.0).ok()?.parse().ok()
+    }
+
+    pub fn text(self) -> Text<'a> {
+        match self.0 {
+            [b'[', ..] => Text::Blocks(self.0),
+            _ => Text::String(self.body()),
+        }
+    }
+
+    /// Every string in this value that is not a key, one to a line.
+    pub fn strings(self) -> String {
+        let (mut all, mut at) = (String::new(), 0);
+        while let Some(open) = next_quote(self.0, at) {
+            let Some(end) = string_end(self.0, open + 1) else {
+                break;
+            };
+            if Cursor::new(&self.0[end..]).peek() != Some(b':') {
+                all.push_str(&unescape(&self.0[open + 1..end - 1]));
+                all.push('\n');
+            }
+            at = end;
+        }
+        all
+    }
+}
+
+/// Text that is still as the transcript spells it. An absent field is empty text.
+#[derive(Clone, Copy)]
+pub enum Text<'a> {
+    #[doc(hidden)]
+    String(&'a [u8]),
+    /// An array of strings or of content blocks, whose texts are joined by line breaks.
+    #[doc(hidden)]
+    Blocks(&'a [u8]),
+}
+
+impl<'a> Text<'a> {
+    /// The text itself, borrowed if it has no escapes. Invalid characters become U+FFFD.
+    pub fn decode(self) -> Cow<'a, str> {
+        match self {
+            Self::String(body) => unescape(body),
+            Self::Blocks(_) => {
+                Cow::Owned(self.parts().map(unescape).collect::<Vec<_>>().join("\n"))
+            }
+        }
+    }
+
+    /// About its first `bytes` bytes, at a cost that does not grow with the rest.
+    pub fn head(self, bytes: usize) -> Cow<'a, str> {
+        let body = self.first();
+        if body.len() <= bytes {
+            return unescape(body);
+        }
+        let mut head = unescape(&body[..bytes]).into_owned();
+        head.truncate(head.trim_end_matches(char::REPLACEMENT_CHARACTER).len());
+        Cow::Owned(head)
+    }
+
+    /// Its length before decoding: a little more than the decoded length in bytes.
+    pub fn size(self) -> usize {
+        match self {
+            Self::String(body) => body.len(),
+            Self::Blocks(_) => self.parts().map(<[u8]>::len).sum(),
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.size() == 0
+    }
+
+    /// `start` must be ASCII with no quote, backslash or control character.
+    pub fn starts_with(self, start: &str) -> bool {
+        self.first().starts_with(start.as_bytes())
+    }
+
+    /// `part` must be ASCII with no quote, backslash or control character.
+    pub fn contains(self, part: &str) -> bool {
+        match self {
+            Self::String(body) => memmem::find(body, part.as_bytes()).is_some(),
+            Self::Blocks(_) => self.parts().any(|body| Self::String(body).contains(part)),
+        }
+    }
+
+    /// Equal for texts that are spelled alike, with no decoding.
+    pub fn digest(self) -> u64 {
+        let (Self::String(raw) | Self::Blocks(raw)) = self;
+        xxhash_rust::xxh3::xxh3_64(raw)
+    }
+
+    /// The undecoded body of its first part.
+    pub(super) fn first(self) -> &'a [u8] {
+        match self {
+            Self::String(body) => body,
+            Self::Blocks(_) => self.parts().next().unwrap_or_default(),
+        }
+    }
+
+    pub(super) fn parts(self) -> impl Iterator<Item = &'a [u8]> {
+        let (whole, blocks) = match self {
+            Self::String(body) => (Some(body), Vec::new()),
+            Self::Blocks(raw) => (None, Json(raw).items()),
+        };
+        let texts = blocks.into_iter().map(|block| match block.0 {
+            [b'{', ..] => block.get("text").body(),
+            _ => block.body(),
+        });
+        whole
+            .into_iter()
+            .chain(texts.filter(|body| !body.is_empty()))
+    }
+}
+
+impl fmt::Debug for Text<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.decode().fmt(formatter)
+    }
+}
+
+impl fmt::Debug for Json<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&String::from_utf8_lossy(self.0))
+    }
+}
+
+/// `serde_json` refuses half a surrogate pair, which the client writes when it cuts text short.
+fn unescape(body: &[u8]) -> Cow<'_, str> {
+    let source = match simdutf8::basic::from_utf8(body) {
+        Ok(source) => Cow::Borrowed(source),
+        Err(_) => String::from_utf8_lossy(body),
+    };
+    if memchr(b'\\', body).is_none() {
+        return source;
+    }
+    let mut text = String::with_capacity(source.len());
+    let mut rest = &*source;
+    while let Some(slash) = memchr(b'\\', rest.as_bytes()) {
+        text.push_str(&rest[..slash]);
+        let (character, length) = escaped(&rest[slash..]);
+        text.push(character);
+        rest = rest.get(slash + length..).unwrap_or_default();
+    }
+    text.push_str(rest);
+    Cow::Owned(text)
+}
+
+/// The character of the escape that `text` starts with, and the escape's length.
+fn escaped(text: &str) -> (char, usize) {
+    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    match text.as_bytes().get(1) {
+        Some(b'n') => ('\n', 2),
+        Some(b't') => ('\t', 2),
+        Some(b'r') => ('\r', 2),
+        Some(b'b') => ('\u{8}', 2),
+        Some(b'f') => ('\u{c}', 2),
+        Some(&byte @ (b'"' | b'\\' | b'/')) => (char::from(byte), 2),
+        _ => match char::decode_utf16([0, 6].into_iter().map_while(unit)).next() {
+            Some(Ok(character)) => (character, 6 * character.len_utf16()),
+            Some(Err(_)) => (char::REPLACEMENT_CHARACTER, 6),
+            None if text.len() < 6 => (char::REPLACEMENT_CHARACTER, text.len()),
+            None => (char::REPLACEMENT_CHARACTER, 1),
+        },
+    }
+}

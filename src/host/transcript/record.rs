@@ -1,0 +1,186 @@
+//! One JSON object of a transcript, taken apart in a single pass whatever the order of its keys.
+
+use super::event::Row;
+use super::json::{Cursor, Json};
+
+/// The members that any event needs.
+#[derive(Default)]
+pub(super) struct Record<'a> {
+    pub kind: &'a [u8],
+    pub row: Row<'a>,
+    pub message: Message<'a>,
+    pub uuid: Json<'a>,
+    pub request_id: Json<'a>,
+    pub subtype: Json<'a>,
+    pub content: Json<'a>,
+    /// The member that goes with the kind: an attachment, a result's details, and so on.
+    pub payload: Json<'a>,
+    pub operation: Json<'a>,
+    pub cost: Json<'a>,
+    pub is_meta: bool,
+    pub is_summary: bool,
+    pub is_plan: bool,
+    /// The client says that no person wrote it.
+    pub is_automatic: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Message<'a> {
+    pub id: Json<'a>,
+    pub model: Json<'a>,
+    pub usage: Json<'a>,
+    pub blocks: Vec<Block<'a>>,
+}
+
+#[derive(Default)]
+pub(super) struct Block<'a> {
+    pub kind: &'a [u8],
+    pub id: Json<'a>,
+    pub name: Json<'a>,
+    /// Its text, thinking, input or content.
+    pub body: Json<'a>,
+    pub is_error: bool,
+}
+
+pub(super) enum Parsed {
+    /// The cursor is past the record.
+    Whole,
+    /// It is bookkeeping, and the cursor is somewhere inside it.
+    Unwanted,
+    Damaged,
+}
+
+impl<'a> Record<'a> {
+    pub fn parse(&mut self, cursor: &mut Cursor<'a>) -> Parsed {
+        let mut is_unwanted = false;
+        let whole = cursor.object(|key, cursor| {
+            match key {
+                b"message" if cursor.peek()? == b'{' => return self.message.parse(cursor),
+                b"data" if cursor.peek()? == b'{' => is_unwanted = is_plain_progress(cursor.rest()),
+                _ => {}
+            }
+            if !is_unwanted {
+                self.set(key, cursor.value()?);
+                is_unwanted = key == b"type" && !is_wanted(self.kind) && cursor.peek()? == b',';
+            }
+            (!is_unwanted).then_some(())
+        });
+        match whole {
+            Some(()) => Parsed::Whole,
+            None if is_unwanted => Parsed::Unwanted,
+            None => Parsed::Damaged,
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, key: &[u8], value: Json<'a>) {
+        match key {
+            b"type" => self.kind = value.body(),
+            b"isSidechain" => self.row.is_sidechain = value.is_true(),
+            b"timestamp" => self.row.timestamp = value,
+            b"sessionId" => self.row.session = value,
+            b"version" => self.row.version = value,
+            b"cwd" => self.row.cwd = value,
+            b"gitBranch" => self.row.branch = value,
+            b"agentId" => self.row.agent = value,
+            b"uuid" => self.uuid = value,
+            b"requestId" => self.request_id = value,
+            b"subtype" => self.subtype = value,
+            b"content" => self.content = value,
+            b"toolUseResult"
+            | b"attachment"
+            | b"data"
+            | b"compactMetadata"
+            | b"microcompactMetadata"
+            | b"modelUsage" => self.payload = value,
+            b"operation" => self.operation = value,
+            b"totalCostUSD" => self.cost = value,
+            b"isMeta" => self.is_meta = value.is_true(),
+            b"isCompactSummary" => self.is_summary = value.is_true(),
+            b"planContent" => self.is_plan = value.exists(),
+            b"promptSource" => self.is_automatic |= value.body() == b"system",
+            b"origin" => self.is_automatic |= !matches!(value.get("kind").body(), b"" | b"human"),
+            _ => {}
+        }
+    }
+
+    /// Whether this is a response that a model really gave.
+    pub fn is_request(&self) -> bool {
+        self.kind == b"assistant" && self.message.model.body() != b"<synthetic>"
+    }
+
+    pub fn is_compaction(&self) -> bool {
+        self.kind == b"system" && self.subtype.body() == b"compact_boundary"
+    }
+}
+
+fn is_wanted(kind: &[u8]) -> bool {
+    matches!(
+        kind,
+        b"user"
+            | b"assistant"
+            | b"attachment"
+            | b"system"
+            | b"progress"
+            | b"queue-operation"
+            | b"cost-state"
+    )
+}
+
+/// Progress that nests no subagent's message.
+fn is_plain_progress(data: &[u8]) -> bool {
+    (data.strip_prefix(b"{\"type\":\""))
+        .is_some_and(|kind| kind.starts_with(b"bash_") || kind.starts_with(b"hook_"))
+}
+
+impl<'a> Message<'a> {
+    fn parse(&mut self, cursor: &mut Cursor<'a>) -> Option<()> {
+        cursor.object(|key, cursor| {
+            if key == b"content" && cursor.peek()? == b'[' {
+                return cursor.array(|cursor| {
+                    self.blocks.push(Block::parse(cursor)?);
+                    Some(())
+                });
+            }
+            let value = cursor.value()?;
+            match key {
+                b"id" => self.id = value,
+                b"model" => self.model = value,
+                b"usage" => self.usage = value,
+                b"content" => self.blocks.push(Block::text(value)),
+                _ => {}
+            }
+            Some(())
+        })
+    }
+}
+
+impl<'a> Block<'a> {
+    fn text(body: Json<'a>) -> Self {
+        Self {
+            kind: b"text",
+            body,
+            ..Self::default()
+        }
+    }
+
+    fn parse(cursor: &mut Cursor<'a>) -> Option<Self> {
+        if cursor.peek()? != b'{' {
+            return cursor.value().map(Self::text);
+        }
+        let mut block = Self::default();
+        cursor.object(|key, cursor| {
+            let value = cursor.value()?;
+            match key {
+                b"type" => block.kind = value.body(),
+                b"id" | b"tool_use_id" => block.id = value,
+                b"name" => block.name = value,
+                b"text" | b"thinking" | b"input" | b"content" => block.body = value,
+                b"is_error" => block.is_error = value.is_true(),
+                _ => {}
+            }
+            Some(())
+        })?;
+        Some(block)
+    }
+}

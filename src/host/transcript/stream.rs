@@ -1,0 +1,306 @@
+//! Lines to records, and records to events, with the little memory that this needs.
+
+use std::collections::VecDeque;
+
+use memchr::memmem::{self, Finder};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::event::{
+    Attachment, Compaction, CostState, Event, Hook, Injected, Origin, Request, Row, Usage,
+};
+use super::json::{Cursor, Json, Text};
+use super::record::{Parsed, Record};
+use super::tool::{Call, ToolResult};
+use super::{Stats, user};
+
+/// Queued prompts that are remembered, and the longest of them.
+const MAX_QUEUED: usize = 32;
+const MAX_QUEUED_BYTES: usize = 256 << 10;
+
+type Visit<'v> = &'v mut dyn FnMut(&Row, Event);
+
+pub(super) struct Stream {
+    pub stats: Stats,
+    /// Where one object ends and another begins on the same line.
+    seam: Finder<'static>,
+    /// The largest output count of each request so far, by the hash of its id.
+    outputs: FxHashMap<u64, u64>,
+    queue: VecDeque<Vec<u8>>,
+    /// Queued prompts announced from one of their two traces, by hash.
+    announced: VecDeque<u64>,
+    side_call_model: String,
+}
+
+impl Stream {
+    pub fn new() -> Self {
+        Self {
+            stats: Stats::default(),
+            seam: Finder::new(b"}{\""),
+            outputs: FxHashMap::default(),
+            queue: VecDeque::new(),
+            announced: VecDeque::new(),
+            side_call_model: String::new(),
+        }
+    }
+
+    pub fn line(&mut self, line: &[u8], visit: Visit) {
+        let mut rest = line
+            .strip_prefix(b"\xef\xbb\xbf")
+            .unwrap_or(line)
+            .trim_ascii();
+        let mut is_damaged = false;
+        while !rest.is_empty() {
+            if let Some(after) = self.record(rest, visit) {
+                self.stats.records += 1;
+                rest = after.trim_ascii_start();
+            } else if std::mem::replace(&mut is_damaged, true) {
+                break;
+            } else {
+                // A write that a crash cut short leaves the next record on the same line.
+                let next = memmem::rfind(&rest[1..], b"{\"parentUuid\":");
+                rest = next.map_or(b"", |at| &rest[1 + at..]);
+            }
+        }
+        self.stats.damaged += u64::from(is_damaged);
+    }
+
+    /// Reads the record that `bytes` start with, and gives what follows it.
+    fn record<'a>(&mut self, bytes: &'a [u8], visit: Visit) -> Option<&'a [u8]> {
+        let mut cursor = Cursor::new(bytes);
+        let mut record = Record::default();
+        match record.parse(&mut cursor) {
+            Parsed::Whole => self.events(&record, visit),
+            Parsed::Unwanted
+                if bytes.ends_with(b"}") && self.seam.find(cursor.rest()).is_none() =>
+            {
+                return Some(b"");
+            }
+            Parsed::Unwanted => {
+                cursor = Cursor::new(bytes);
+                cursor.value()?;
+            }
+            Parsed::Damaged => return None,
+        }
+        Some(cursor.rest())
+    }
+
+    fn events(&mut self, record: &Record, visit: Visit) {
+        let row = &record.row;
+        match record.kind {
+            b"assistant" if record.is_request() => self.response(record, visit),
+            b"user" => user_events(record, visit),
+            b"attachment" => self.attachment(record, visit),
+            b"progress" => self.nested(record, visit),
+            b"queue-operation" => self.queue_operation(record, visit),
+            b"system" => match record.subtype.body() {
+                b"compact_boundary" => {
+                    visit(row, Event::Compaction(Compaction::parse(record.payload)))
+                }
+                b"microcompact_boundary" => {
+                    for id in record.payload.get("compactedToolIds").items() {
+                        visit(row, Event::Cleared(id.word()));
+                    }
+                }
+                b"local_command" => {
+                    let body = record.content.body();
+                    let output = Event::Injected(Injected::Local, Text::String(body));
+                    visit(row, user::command(body).map_or(output, Event::Command));
+                }
+                _ => {}
+            },
+            b"cost-state" => {
+                if let Some(usd) = record.cost.number() {
+                    visit(
+                        row,
+                        Event::Cost(CostState {
+                            usd,
+                            models: record.payload,
+                        }),
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn response(&mut self, record: &Record, visit: Visit) {
+        let (row, message) = (&record.row, &record.message);
+        let ids = [message.id, record.request_id, record.uuid];
+        let id = ids
+            .into_iter()
+            .find(|id| !id.body().is_empty())
+            .unwrap_or_default();
+        let key = xxh3_64(id.0);
+        let request = || Request {
+            id: id.word(),
+            model: message.model.word(),
+            usage: Usage::parse(message.usage),
+        };
+        match self.outputs.get_mut(&key).filter(|_| id.exists()) {
+            Some(largest) => {
+                let output = message.usage.get("output_tokens").count().unwrap_or(0);
+                if output > *largest {
+                    *largest = output;
+                    visit(row, Event::Recount(request()));
+                }
+            }
+            None => {
+                let request = request();
+                self.outputs.insert(key, request.usage.output);
+                visit(row, Event::Request(request));
+            }
+        }
+        for block in &message.blocks {
+            match block.kind {
+                b"text" => visit(row, Event::Text(block.body.text())),
+                b"thinking" => visit(row, Event::Thinking(block.body.text())),
+                b"tool_use" => visit(
+                    row,
+                    Event::Call(Call {
+                        id: block.id.word(),
+                        name: block.name.word(),
+                        input: block.body,
+                    }),
+                ),
+                _ => {}
+            }
+        }
+    }
+
+    /// A subagent's message inside its parent's progress record.
+    fn nested(&mut self, outer: &Record, visit: Visit) {
+        let [message, agent] = outer.payload.pick(["message", "agentId"]);
+        let mut inner = Record::default();
+        let is_whole = matches!(inner.parse(&mut Cursor::new(message.0)), Parsed::Whole);
+        if is_whole && matches!(inner.kind, b"user" | b"assistant") {
+            let timestamp = Some(inner.row.timestamp).filter(|time| time.exists());
+            inner.row = Row {
+                timestamp: timestamp.unwrap_or(outer.row.timestamp),
+                agent,
+                is_sidechain: true,
+                ..outer.row
+            };
+            self.events(&inner, visit);
+        }
+    }
+
+    fn attachment(&mut self, record: &Record, visit: Visit) {
+        let (row, json) = (&record.row, record.payload);
+        let kind = json.get("type");
+        match kind.body() {
+            b"queued_command" => {
+                let [prompt, mode, meta] = json.pick(["prompt", "commandMode", "isMeta"]);
+                if matches!(mode.body(), b"" | b"prompt") && !meta.is_true() {
+                    prompt
+                        .text()
+                        .parts()
+                        .for_each(|body| self.queued(row, body, visit));
+                } else {
+                    visit(row, Event::Injected(Injected::Notification, prompt.text()));
+                }
+            }
+            b"model_call" => {
+                let [sent, came] = json.pick(["sent", "came"]);
+                let [id, usage] = came.pick(["requestId", "usage"]);
+                if usage.exists() {
+                    let (id, model) = (id.word(), &self.side_call_model);
+                    visit(
+                        row,
+                        Event::SideCall(Request {
+                            id,
+                            model,
+                            usage: Usage::parse(usage),
+                        }),
+                    );
+                } else if sent.exists() {
+                    sent.get("model")
+                        .word()
+                        .clone_into(&mut self.side_call_model);
+                }
+            }
+            name if name.starts_with(b"hook_") => visit(row, Event::Hook(Hook::parse(name, json))),
+            _ => visit(
+                row,
+                Event::Attachment(Attachment {
+                    kind: kind.word(),
+                    json,
+                }),
+            ),
+        }
+    }
+
+    /// On older clients, leaving the queue is the only trace of a prompt that joined a turn.
+    fn queue_operation(&mut self, record: &Record, visit: Visit) {
+        let body = record.content.text().first();
+        match record.operation.body() {
+            b"enqueue" => {
+                if self.queue.len() == MAX_QUEUED {
+                    self.queue.pop_front();
+                }
+                self.queue
+                    .push_back(body[..body.len().min(MAX_QUEUED_BYTES)].to_vec());
+            }
+            operation @ (b"remove" | b"dequeue") => {
+                let named = self.queue.iter().position(|queued| queued == body);
+                let body = self.queue.remove(named.unwrap_or(0)).unwrap_or_default();
+                // Notifications leave the queue this way too, as markup or as JSON.
+                if operation == b"remove" && !matches!(body.first(), None | Some(b'<' | b'{')) {
+                    self.queued(&record.row, &body, visit);
+                }
+            }
+            _ => self.queue.clear(),
+        }
+    }
+
+    /// Newer clients leave both a queue record and an attachment, which are one prompt.
+    fn queued(&mut self, row: &Row, body: &[u8], visit: Visit) {
+        let key = xxh3_64(&body[..body.len().min(MAX_QUEUED_BYTES)]);
+        if let Some(index) = self.announced.iter().position(|&other| other == key) {
+            self.announced.remove(index);
+            return;
+        }
+        self.announced.truncate(MAX_QUEUED);
+        self.announced.push_front(key);
+        user::classify(row, body, Origin::Queued, visit);
+    }
+}
+
+fn user_events(record: &Record, visit: Visit) {
+    let (row, blocks) = (&record.row, &record.message.blocks);
+    let results = blocks
+        .iter()
+        .filter(|block| block.kind == b"tool_result")
+        .count();
+    for block in blocks {
+        let text = block.body.text();
+        match block.kind {
+            b"tool_result" => {
+                // A row has one set of details, which cannot be told to belong to one of several.
+                let details = if results == 1 {
+                    record.payload
+                } else {
+                    Json::default()
+                };
+                visit(
+                    row,
+                    Event::Result(ToolResult {
+                        id: block.id.word(),
+                        text,
+                        is_error: block.is_error,
+                        details,
+                    }),
+                );
+            }
+            b"text" if record.is_summary => visit(row, Event::Summary(text)),
+            b"text" if record.is_automatic => {
+                visit(row, Event::Injected(Injected::Notification, text))
+            }
+            b"text" if record.is_meta => visit(row, Event::Injected(Injected::Meta, text)),
+            b"text" if record.is_plan => user::classify(row, text.first(), Origin::Plan, visit),
+            b"text" if results > 0 => user::classify(row, text.first(), Origin::Queued, visit),
+            b"text" => user::classify(row, text.first(), Origin::Typed, visit),
+            _ => {}
+        }
+    }
+}

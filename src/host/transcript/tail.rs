@@ -1,0 +1,147 @@
+//! Questions that the end of a transcript answers, in time that does not grow with the file.
+
+use std::fs::File;
+use std::io;
+use std::ops::ControlFlow;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use memchr::memmem::Finder;
+use memchr::memrchr;
+
+use super::event::{Compaction, Usage};
+use super::json::Cursor;
+use super::record::{Parsed, Record};
+use super::tool::Call;
+
+/// A request is nearly always in the first read; the limit allows for a few huge results after it.
+const FIRST_READ_BYTES: usize = 16 << 10;
+const LATER_READ_BYTES: usize = 64 << 10;
+const LATEST_LIMIT_BYTES: u64 = 16 << 20;
+const TOUCHED_LIMIT_BYTES: u64 = 4 << 20;
+
+/// The main thread's latest request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Latest {
+    pub model: String,
+    pub usage: Usage,
+    /// Milliseconds since the Unix epoch.
+    pub time: Option<i64>,
+    /// A compaction since the request, after which `usage` no longer gives the context's size.
+    pub compaction: Option<Compaction>,
+}
+
+/// The main thread's latest request, or `None` if the last 16 MB hold none.
+pub fn latest(path: &Path) -> io::Result<Option<Latest>> {
+    let (mut latest, mut compaction) = (None, None);
+    main_records_backwards(path, LATEST_LIMIT_BYTES, "\"usage\"", |record| {
+        if record.is_compaction() {
+            compaction.get_or_insert_with(|| Compaction::parse(record.payload));
+        } else if record.is_request() {
+            let usage = Usage::parse(record.message.usage);
+            if usage.prompt() > 0 {
+                let (model, time) = (record.message.model.word().to_owned(), record.row.time());
+                latest = Some(Latest {
+                    model,
+                    usage,
+                    time,
+                    compaction,
+                });
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok(latest)
+}
+
+/// The files that the main thread has read or edited since the last compaction, newest first and
+/// as the agent spelled them (absolute, as a rule). Only the last 4 MB are looked at.
+pub fn touched_files(path: &Path) -> io::Result<Vec<String>> {
+    let mut files: Vec<String> = Vec::new();
+    main_records_backwards(path, TOUCHED_LIMIT_BYTES, "_path\"", |record| {
+        if record.is_compaction() {
+            return ControlFlow::Break(());
+        }
+        for block in record.message.blocks.iter().rev() {
+            let call = Call {
+                id: "",
+                name: block.name.word(),
+                input: block.body,
+            };
+            if let Some(file) = call
+                .file()
+                .filter(|file| !files.iter().any(|seen| seen == file))
+            {
+                files.push(file.into_owned());
+            }
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok(files)
+}
+
+/// The main thread's records, last first, from lines that hold `mark` or a compaction.
+fn main_records_backwards(
+    path: &Path,
+    limit: u64,
+    mark: &str,
+    mut visit: impl FnMut(&Record) -> ControlFlow<()>,
+) -> io::Result<()> {
+    let marks = [Finder::new(mark), Finder::new("\"compact_boundary\"")];
+    lines_backwards(&File::open(path)?, limit, |line| {
+        if marks.iter().all(|mark| mark.find(line).is_none()) {
+            return ControlFlow::Continue(());
+        }
+        let mut rest = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line);
+        let mut records = Vec::new();
+        loop {
+            let (mut cursor, mut record) = (Cursor::new(rest), Record::default());
+            match record.parse(&mut cursor) {
+                Parsed::Whole => records.push(record),
+                Parsed::Unwanted => {
+                    cursor = Cursor::new(rest);
+                    if cursor.value().is_none() {
+                        break;
+                    }
+                }
+                Parsed::Damaged => break,
+            }
+            rest = cursor.rest();
+        }
+        (records.iter().rev().filter(|record| record.row.is_main())).try_for_each(&mut visit)
+    })
+}
+
+fn lines_backwards(
+    file: &File,
+    limit: u64,
+    mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
+) -> io::Result<()> {
+    let mut end = file.metadata()?.len();
+    let floor = end.saturating_sub(limit);
+    let mut buffer = Vec::new();
+    let mut size = FIRST_READ_BYTES;
+    while end > floor {
+        let start = end.saturating_sub(size as u64).max(floor);
+        buffer.resize((end - start) as usize, 0);
+        file.read_exact_at(&mut buffer, start)?;
+        let mut rest = &buffer[..];
+        while let Some(at) = memrchr(b'\n', rest) {
+            if visit(&rest[at + 1..]).is_break() {
+                return Ok(());
+            }
+            rest = &rest[..at];
+        }
+        if start == floor {
+            if floor == 0 {
+                let _ = visit(rest);
+            }
+            break;
+        }
+        // The line that this read began in is read again, whole, with the next.
+        end = start + rest.len() as u64;
+        size = LATER_READ_BYTES.max(rest.len() * 3);
+    }
+    Ok(())
+}

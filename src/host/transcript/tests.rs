@@ -1,0 +1,317 @@
+//! The reader against each quirk that real transcripts have.
+
+use std::fs;
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::json::Json;
+use super::*;
+
+fn user(content: Value) -> Value {
+    json!({"parentUuid": null, "type": "user", "message": {"role": "user", "content": content}})
+}
+
+fn with(mut row: Value, key: &str, value: Value) -> Value {
+    row[key] = value;
+    row
+}
+
+fn response(id: &str, output: u64, block: Value) -> Value {
+    let usage = json!({"input_tokens": 1, "cache_read_input_tokens": 20, "output_tokens": output,
+        "cache_creation_input_tokens": 300, "cache_creation": {"ephemeral_1h_input_tokens": 100}});
+    json!({"parentUuid": null, "message": {"id": id, "model": "m", "content": [block], "usage": usage},
+        "type": "assistant", "timestamp": "1970-01-01T00:00:01.500Z"})
+}
+
+fn read_of(id: &str, path: &str) -> Value {
+    response(
+        id,
+        1,
+        json!({"type": "tool_use", "id": id, "name": "Read", "input": {"file_path": path}}),
+    )
+}
+
+fn boundary() -> Value {
+    json!({"type": "system", "subtype": "compact_boundary",
+        "compactMetadata": {"trigger": "auto", "preTokens": 900, "postTokens": 40}})
+}
+
+fn lines(rows: &[Value]) -> String {
+    rows.iter().map(|row| row.to_string() + "\n").collect()
+}
+
+/// Each event on a line.
+fn events(source: &str) -> (Vec<String>, Stats) {
+    let mut seen = Vec::new();
+    let stats = read_from(source.as_bytes(), |row, event| {
+        let line = match event {
+            Event::Prompt(prompt) => format!("{:?} {}", prompt.origin, prompt.text.decode()),
+            Event::Command(command) => format!(
+                "/{} {:?} {}",
+                command.name, command.arguments, command.is_local
+            ),
+            Event::Injected(kind, _) => format!("{kind:?}"),
+            Event::Request(request) => format!("request {} {}", request.id, request.usage.output),
+            Event::Recount(request) => format!("recount {} {}", request.id, request.usage.output),
+            Event::Call(call) => format!("{:?}", call.input()),
+            Event::Result(result) => format!("{:?} {:?}", result.outcome(), result.exit_code()),
+            Event::Hook(hook) => format!("{:?} {} {:?}", hook.outcome, hook.event, hook.content),
+            other => format!("{other:?}"),
+        };
+        seen.push(
+            row.agent()
+                .map_or(line.clone(), |agent| format!("{agent}: {line}")),
+        );
+    });
+    (seen, stats.unwrap())
+}
+
+#[test]
+fn a_request_over_several_lines_is_announced_once() {
+    let mut synthetic = response(
+        "s",
+        0,
+        json!({"type": "text", "text": "No response requested."}),
+    );
+    synthetic["message"]["model"] = json!("<synthetic>");
+    let blob = with(
+        response("b", 5, json!({})),
+        "type",
+        json!("api-request-blob"),
+    );
+    let [first, second, third] = [9, 9, 159].map(|output| response("a", output, json!({})));
+    let (seen, _) = events(&lines(&[first, second, synthetic, blob, third]));
+    assert_eq!(seen, ["request a 9", "recount a 159"]);
+}
+
+#[test]
+fn only_the_users_words_are_prompts() {
+    let rows = [
+        user(json!("<system-reminder>x</system-reminder>\nfix <b>it</b>")),
+        user(json!([{"type": "text", "text": "[Request interrupted by user]"}])),
+        with(user(json!("expanded")), "isMeta", json!(true)),
+        with(
+            user(json!("done")),
+            "origin",
+            json!({"kind": "task-notification"}),
+        ),
+        with(user(json!("so far")), "isCompactSummary", json!(true)),
+        with(
+            with(user(json!("look")), "isSidechain", json!(true)),
+            "agentId",
+            json!("a1"),
+        ),
+        user(json!(
+            "<command-message>x</command-message><command-name>/fix</command-name><command-args>bug 7</command-args>"
+        )),
+        user(json!("<command-name>/clear</command-name>")),
+        user(json!("<bash-input>ls</bash-input>")),
+    ];
+    let expected = [
+        "Meta",
+        "Typed fix <b>it</b>",
+        "Interruption",
+        "Meta",
+        "Notification",
+        "Summary(\"so far\")",
+        "a1: Delegation",
+        "/fix \"bug 7\" false",
+        "/clear \"\" true",
+        "Local",
+    ];
+    assert_eq!(events(&lines(&rows)).0, expected);
+}
+
+#[test]
+fn a_queued_prompt_is_announced_once_on_any_client() {
+    let enqueue =
+        |text: &str| json!({"type": "queue-operation", "operation": "enqueue", "content": text});
+    let leave = |how: &str| json!({"type": "queue-operation", "operation": how});
+    let attached = json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": "new", "commandMode": "prompt"}});
+    let rows = [
+        enqueue("old"),
+        leave("remove"),
+        enqueue("new"),
+        leave("remove"),
+        attached,
+        enqueue("next"),
+        leave("dequeue"),
+        user(json!("next")),
+        enqueue("taken back"),
+        leave("popAll"),
+    ];
+    assert_eq!(
+        events(&lines(&rows)).0,
+        ["Queued old", "Queued new", "Typed next"]
+    );
+}
+
+#[test]
+fn refusals_and_cancellations_are_not_failures() {
+    let rows = [
+        "Exit code 3\nPermission to push denied",
+        "Exit code 137\n[Request interrupted by user for tool use]",
+        "The user doesn't want to proceed with this tool use.",
+        "<tool_use_error>Sibling tool call errored</tool_use_error>",
+        "<tool_use_error>File does not exist.</tool_use_error>",
+    ]
+    .map(|text| {
+        user(
+            json!([{"type": "tool_result", "tool_use_id": "t", "content": text, "is_error": true}]),
+        )
+    });
+    let expected = [
+        "Failed Some(3)",
+        "Cancelled Some(137)",
+        "Refused None",
+        "Cancelled None",
+        "Failed None",
+    ];
+    assert_eq!(events(&lines(&rows)).0, expected);
+}
+
+#[test]
+fn a_reads_range_comes_from_its_details_or_its_line_numbers() {
+    let result = |text: &str| {
+        user(json!([{"type": "tool_result", "content": [{"type": "text", "text": text}]}]))
+    };
+    let details = json!({"file": {"content": "x", "numLines": 2, "startLine": 7, "totalLines": 9}});
+    let rows = [
+        result("     7→a\\nb\n     8→\n\n<system-reminder>"),
+        result("7\ta\n8\tb"),
+        with(result(""), "toolUseResult", details),
+    ];
+    let mut ranges = Vec::new();
+    read_from(lines(&rows).as_bytes(), |_, event| {
+        if let Event::Result(result) = event {
+            ranges.extend(
+                result
+                    .read_range()
+                    .map(|range| (range.start, range.lines, range.total)),
+            );
+        }
+    })
+    .unwrap();
+    assert_eq!(ranges, [(7, 2, None), (7, 2, None), (7, 2, Some(9))]);
+}
+
+#[test]
+fn nested_subagents_and_hooks_are_seen() {
+    let progress = json!({"type": "progress", "data": {"message": response("n", 2, json!({})),
+        "normalizedMessages": [response("copy", 2, json!({}))], "type": "agent_progress", "agentId": "a7"}});
+    let hook = json!({"type": "attachment", "attachment": {"type": "hook_additional_context", "hookEvent": "SessionStart", "content": ["a", "b"]}});
+    assert_eq!(
+        events(&lines(&[progress, hook])).0,
+        ["a7: request n 2", "Context SessionStart \"a\\nb\""]
+    );
+}
+
+#[test]
+fn damage_costs_only_the_damaged_record() {
+    let [a, b, c, d] = ["a", "b", "c", "d"].map(|text| user(json!(text)).to_string());
+    let source = format!(
+        "\u{feff}{a}{{\"type\":\"summary\"}}\r\n\n{{\"type\":\"mode\"}}{b}\nnot json\n{}{c}\n{{\"type\":\"mode\",\"x\n{d}",
+        &a[..30]
+    );
+    let (seen, stats) = events(&source);
+    assert_eq!(seen, ["Typed a", "Typed b", "Typed c", "Typed d"]);
+    assert_eq!((stats.records, stats.damaged), (6, 3));
+}
+
+#[test]
+fn long_lines_are_read_and_overlong_ones_skipped() {
+    let long = user(json!([{"type": "tool_result", "content": "x".repeat(2 << 20)}]));
+    let source =
+        lines(&[long]) + &"y".repeat(MAX_LINE_BYTES + 9) + "\n" + &lines(&[user(json!("z"))]);
+    let (seen, stats) = events(&source);
+    assert_eq!(
+        (seen, stats.damaged),
+        (vec!["Done None".into(), "Typed z".into()], 1)
+    );
+}
+
+#[test]
+fn the_tail_knows_of_compactions_and_skips_subagents() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let large = user(json!([{"type": "tool_result", "content": "x".repeat(300_000)}]));
+    let aside = with(read_of("s", "/aside"), "isSidechain", json!(true));
+    let mut rows = vec![
+        read_of("1", "/old"),
+        boundary(),
+        read_of("2", "/a"),
+        read_of("3", "/b"),
+        large,
+        aside,
+    ];
+    fs::write(&file, lines(&rows) + "{\"message\":{\"usage\"").unwrap();
+    let found = latest(file.path()).unwrap().unwrap();
+    assert_eq!(
+        (found.usage.prompt(), found.usage.cache_write_1h),
+        (321, 100)
+    );
+    assert_eq!((found.time, found.compaction), (Some(1500), None));
+    assert_eq!(touched_files(file.path()).unwrap(), ["/b", "/a"]);
+
+    rows.push(boundary());
+    fs::write(&file, lines(&rows)).unwrap();
+    let compaction = latest(file.path()).unwrap().unwrap().compaction;
+    assert_eq!(compaction.unwrap().tokens_after, Some(40));
+    assert!(touched_files(file.path()).unwrap().is_empty());
+}
+
+#[test]
+fn files_are_found_once_with_their_subagents() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().canonicalize().unwrap();
+    let error = find(std::slice::from_ref(&root)).unwrap_err();
+    assert!(error.to_string().contains(root.to_str().unwrap()));
+    let project = project_folder(&root, Path::new("/home/user/my.app"));
+    assert!(project.ends_with("-home-user-my-app"));
+    let (main, agent) = (
+        project.join("s.jsonl"),
+        project.join("s/subagents/agent-1.jsonl"),
+    );
+    fs::create_dir_all(agent.parent().unwrap()).unwrap();
+    for file in [&main, &agent] {
+        fs::write(file, "{}").unwrap();
+    }
+    assert_eq!(
+        find(&[main.clone(), root]).unwrap(),
+        [agent.clone(), main.clone()]
+    );
+    assert_eq!(parent_transcript(&agent).as_ref(), Some(&main));
+    assert_eq!(newest(&project), [main]);
+}
+
+#[test]
+fn half_a_surrogate_pair_is_replaced() {
+    let text = Json(br#""\ud83d\ude00 \ud83d x\u00e9""#).text();
+    assert_eq!(text.decode(), "😀 \u{fffd} xé");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn strings_decode_as_they_were_written(text in r#"[a"\\\n\u{1}시😀{}\[\] ]{0,90}"#, cut in 0..90_usize) {
+        let source = json!({"skipped": [{"x": text}], "wanted": text}).to_string();
+        let found = Json(source.as_bytes()).get("wanted").text();
+        prop_assert_eq!(found.decode(), text.as_str());
+        prop_assert!(text.starts_with(&*found.head(cut)));
+    }
+
+    #[test]
+    fn a_record_cut_anywhere_is_damage_and_nothing_else(cut in 1..200_usize) {
+        let details = json!({"stdout": "x\"}", "more": {"a": [1]}});
+        let result = with(user(json!([{"type": "tool_result", "content": "x"}])), "toolUseResult", details);
+        for row in [read_of("a", "/a").to_string(), result.to_string()] {
+            let (seen, stats) = events(&row[..cut.min(row.len() - 1)]);
+            prop_assert_eq!((seen.len(), stats.damaged), (0, 1));
+        }
+    }
+}

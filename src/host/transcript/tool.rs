@@ -1,0 +1,480 @@
+//! Tool calls and their results.
+
+use std::borrow::Cow;
+
+use super::json::{Json, Text};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'a> {
+    pub id: &'a str,
+    pub name: &'a str,
+    pub(super) input: Json<'a>,
+}
+
+/// A call's arguments. One that the agent left out is empty.
+#[derive(Clone, Debug)]
+pub enum Input<'a> {
+    Bash {
+        command: Text<'a>,
+        description: Text<'a>,
+        in_background: bool,
+    },
+    /// `offset` counts from 1.
+    Read {
+        path: Cow<'a, str>,
+        offset: Option<u64>,
+        limit: Option<u64>,
+    },
+    /// Edit, MultiEdit and NotebookEdit: each change as its old and its new text.
+    Edit {
+        path: Cow<'a, str>,
+        changes: Vec<(Text<'a>, Text<'a>)>,
+    },
+    Write {
+        path: Cow<'a, str>,
+        content: Text<'a>,
+    },
+    /// Grep and Glob.
+    Search {
+        pattern: Text<'a>,
+        path: Cow<'a, str>,
+    },
+    /// The task's id is in the result: [`ToolResult::task_id`].
+    TaskCreate {
+        subject: Text<'a>,
+        description: Text<'a>,
+    },
+    /// `status` is `pending`, `in_progress`, `completed`, `deleted`, or empty if it stays.
+    TaskUpdate {
+        id: Cow<'a, str>,
+        status: &'a str,
+        subject: Text<'a>,
+    },
+    /// The whole list, in place of the last.
+    Todos(Vec<Todo<'a>>),
+    /// A plan put to the user. If it is empty, see [`ToolResult::plan`].
+    Plan(Text<'a>),
+    /// Questions put to the user. See [`ToolResult::answers`].
+    Questions(Vec<Text<'a>>),
+    /// A subagent is started.
+    Agent {
+        kind: &'a str,
+        description: Text<'a>,
+        prompt: Text<'a>,
+    },
+    Skill(Text<'a>),
+    /// See [`Call::name`] and [`Call::argument`].
+    Other,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Todo<'a> {
+    pub text: Text<'a>,
+    /// `pending`, `in_progress` or `completed`.
+    pub status: &'a str,
+}
+
+impl<'a> Call<'a> {
+    pub fn input(&self) -> Input<'a> {
+        let input = self.input;
+        let path = |value: Json<'a>| value.text().decode();
+        match self.name {
+            "Bash" => {
+                let [command, description, background] =
+                    input.pick(["command", "description", "run_in_background"]);
+                Input::Bash {
+                    command: command.text(),
+                    description: description.text(),
+                    in_background: background.is_true(),
+                }
+            }
+            "Read" => {
+                let [file, offset, limit] = input.pick(["file_path", "offset", "limit"]);
+                Input::Read {
+                    path: path(file),
+                    offset: offset.count(),
+                    limit: limit.count(),
+                }
+            }
+            "Edit" => {
+                let [file, old, new] = input.pick(["file_path", "old_string", "new_string"]);
+                Input::Edit {
+                    path: path(file),
+                    changes: vec![(old.text(), new.text())],
+                }
+            }
+            "MultiEdit" => {
+                let [file, edits] = input.pick(["file_path", "edits"]);
+                let change = |edit: Json<'a>| {
+                    edit.pick(["old_string", "new_string"])
+                        .map(Json::text)
+                        .into()
+                };
+                Input::Edit {
+                    path: path(file),
+                    changes: edits.items().into_iter().map(change).collect(),
+                }
+            }
+            "NotebookEdit" => {
+                let [file, new] = input.pick(["notebook_path", "new_source"]);
+                Input::Edit {
+                    path: path(file),
+                    changes: vec![(Text::String(b""), new.text())],
+                }
+            }
+            "Write" => {
+                let [file, content] = input.pick(["file_path", "content"]);
+                Input::Write {
+                    path: path(file),
+                    content: content.text(),
+                }
+            }
+            "Grep" | "Glob" => {
+                let [pattern, folder] = input.pick(["pattern", "path"]);
+                Input::Search {
+                    pattern: pattern.text(),
+                    path: path(folder),
+                }
+            }
+            "TaskCreate" => {
+                let [subject, description] = input.pick(["subject", "description"]).map(Json::text);
+                Input::TaskCreate {
+                    subject,
+                    description,
+                }
+            }
+            "TaskUpdate" => {
+                let [id, status, subject] = input.pick(["taskId", "status", "subject"]);
+                Input::TaskUpdate {
+                    id: identifier(id),
+                    status: status.word(),
+                    subject: subject.text(),
+                }
+            }
+            "TodoWrite" => {
+                let todo = |item: Json<'a>| {
+                    let [text, status] = item.pick(["content", "status"]);
+                    Todo {
+                        text: text.text(),
+                        status: status.word(),
+                    }
+                };
+                Input::Todos(input.get("todos").items().into_iter().map(todo).collect())
+            }
+            "ExitPlanMode" | "exit_plan_mode" => Input::Plan(self.argument("plan")),
+            "AskUserQuestion" => {
+                let questions = input.get("questions").items().into_iter();
+                Input::Questions(questions.map(|item| item.get("question").text()).collect())
+            }
+            "Task" | "Agent" => {
+                let [kind, description, prompt] =
+                    input.pick(["subagent_type", "description", "prompt"]);
+                Input::Agent {
+                    kind: kind.word(),
+                    description: description.text(),
+                    prompt: prompt.text(),
+                }
+            }
+            "Skill" => Input::Skill(self.argument("skill")),
+            _ => Input::Other,
+        }
+    }
+
+    /// Whether it changes a file.
+    pub fn is_edit(&self) -> bool {
+        matches!(self.name, "Edit" | "MultiEdit" | "Write" | "NotebookEdit")
+    }
+
+    /// The file that it reads or changes.
+    pub fn file(&self) -> Option<Cow<'a, str>> {
+        let key = match self.name {
+            "NotebookEdit" => "notebook_path",
+            "Read" | "Edit" | "MultiEdit" | "Write" => "file_path",
+            _ => return None,
+        };
+        Some(self.argument(key).decode()).filter(|path| !path.is_empty())
+    }
+
+    /// What it acts on: the file, command, pattern or address, or else all its arguments.
+    pub fn target(&self) -> Text<'a> {
+        let target = self.argument(match self.name {
+            "Read" | "Edit" | "MultiEdit" | "Write" => "file_path",
+            "NotebookEdit" => "notebook_path",
+            "Bash" => "command",
+            "Grep" | "Glob" => "pattern",
+            "WebFetch" => "url",
+            "WebSearch" => "query",
+            _ => return Text::String(self.input.0),
+        });
+        if target.is_empty() {
+            Text::String(self.input.0)
+        } else {
+            target
+        }
+    }
+
+    /// One string argument, by name.
+    pub fn argument(&self, name: &str) -> Text<'a> {
+        self.input.get(name).text()
+    }
+
+    /// All that the agent wrote in the arguments, a string to a line.
+    pub fn text(&self) -> String {
+        self.input.strings()
+    }
+
+    /// The length of the arguments as JSON.
+    pub fn size(&self) -> usize {
+        self.input.0.len()
+    }
+}
+
+/// An id that may have been written as a number.
+fn identifier(value: Json<'_>) -> Cow<'_, str> {
+    match value.0 {
+        [b'0'..=b'9', ..] => String::from_utf8_lossy(value.0),
+        _ => value.text().decode(),
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ToolResult<'a> {
+    /// The call's id.
+    pub id: &'a str,
+    /// What the model was shown.
+    pub text: Text<'a>,
+    /// As the client flagged it, which includes refusals. See [`Self::outcome`].
+    pub is_error: bool,
+    pub(super) details: Json<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Done,
+    /// The tool ran and failed, or the call was invalid.
+    Failed,
+    /// The user, a permission rule or a hook said no.
+    Refused,
+    /// It was interrupted, or dropped because a parallel call failed.
+    Cancelled,
+}
+
+/// Output too large to show, of which the model saw a preview.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Persisted {
+    pub path: String,
+    pub bytes: Option<u64>,
+}
+
+/// The lines that a Read returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ReadRange {
+    /// Counts from 1.
+    pub start: u64,
+    pub lines: u64,
+    /// The file's length, where the client recorded it.
+    pub total: Option<u64>,
+}
+
+const CANCELLATIONS: [&str; 7] = [
+    "[Request interrupted",
+    "[Tool call interrupted",
+    "Sibling tool call errored",
+    "Cancelled",
+    "Interrupted by user",
+    "Tool execution was interrupted",
+    "Streaming fallback",
+];
+const REFUSALS: [&str; 11] = [
+    "The user doesn't want to",
+    "The user rejected",
+    "User rejected",
+    "Tool use rejected",
+    "Permission to ",
+    "Permission for this",
+    "Claude requested permissions",
+    "This command requires approval",
+    "This Bash command contains multiple operations",
+    "File is in a directory that is denied",
+    "PreToolUse:",
+];
+
+impl<'a> ToolResult<'a> {
+    pub fn outcome(&self) -> Outcome {
+        if !self.is_error {
+            return Outcome::Done;
+        }
+        // Only the client's own opening words count: a command's output can say anything.
+        let head = self.text.head(240);
+        let head = head
+            .trim_start_matches("<tool_use_error>")
+            .trim_start_matches("Error: ");
+        let opens = |starts: &[&str]| starts.iter().any(|start| head.starts_with(start));
+        if head.starts_with("Exit code ") {
+            let mut lines = head.lines().skip(1);
+            if lines
+                .next()
+                .is_some_and(|line| line.starts_with(CANCELLATIONS[0]))
+            {
+                return Outcome::Cancelled;
+            }
+            Outcome::Failed
+        } else if opens(&CANCELLATIONS) {
+            Outcome::Cancelled
+        } else if opens(&REFUSALS) || head.contains("operation blocked by hook") {
+            Outcome::Refused
+        } else {
+            Outcome::Failed
+        }
+    }
+
+    /// A failed command's exit code. The oldest clients do not give it.
+    pub fn exit_code(&self) -> Option<i32> {
+        let head = self.is_error.then(|| self.text.head(40))?;
+        head.strip_prefix("Exit code ")?
+            .lines()
+            .next()?
+            .trim()
+            .parse()
+            .ok()
+    }
+
+    /// A command's output as the model saw it, without the line that gives the exit code.
+    pub fn output(&self) -> Cow<'a, str> {
+        let text = self.text.decode();
+        match self.exit_code() {
+            Some(_) => Cow::Owned(
+                text.split_once('\n')
+                    .map_or("", |(_, rest)| rest)
+                    .to_owned(),
+            ),
+            None => text,
+        }
+    }
+
+    /// A successful command's `stdout` as hooks get it: for persisted output, its first part.
+    pub fn stdout(&self) -> Text<'a> {
+        self.details.get("stdout").text()
+    }
+
+    /// Whether the command went on in the background, so that this is not its output.
+    pub fn is_background(&self) -> bool {
+        self.details.get("backgroundTaskId").exists()
+    }
+
+    pub fn persisted(&self) -> Option<Persisted> {
+        if !self.text.starts_with("<persisted-output>") {
+            return None;
+        }
+        let head = self.text.head(4096);
+        let path = head
+            .split_once("saved to: ")
+            .and_then(|(_, rest)| rest.lines().next());
+        Some(Persisted {
+            path: path.unwrap_or_default().to_owned(),
+            bytes: self.details.get("persistedOutputSize").count(),
+        })
+    }
+
+    /// For a Read of text. Subagents' results have no details, so their line numbers are used.
+    pub fn read_range(&self) -> Option<ReadRange> {
+        let [start, lines, total] =
+            self.details
+                .enter("file")
+                .pick(["startLine", "numLines", "totalLines"]);
+        if let (Some(start), Some(lines)) = (start.count(), lines.count()) {
+            return Some(ReadRange {
+                start: start.max(1),
+                lines,
+                total: total.count(),
+            });
+        }
+        let (mut start, mut lines) = (None, 0);
+        self.numbered_lines(|number, _| {
+            start.get_or_insert(number);
+            lines += 1;
+        });
+        Some(ReadRange {
+            start: start?,
+            lines,
+            total: None,
+        })
+    }
+
+    /// Calls `visit` with the number and the text of each line that a Read returned.
+    pub fn numbered_lines(&self, mut visit: impl FnMut(u64, Text<'a>)) {
+        let body = self.text.first();
+        let mut line = |line: &'a [u8]| {
+            let line = line.trim_ascii_start();
+            let (digits, rest) =
+                line.split_at(line.iter().take_while(|byte| byte.is_ascii_digit()).count());
+            let marks: [&[u8]; 3] = ["→".as_bytes(), b"\\t", b"\\u2192"];
+            let text = marks.iter().find_map(|mark| rest.strip_prefix(*mark));
+            if let (Some(number), Some(text)) = (Json(digits).count(), text) {
+                visit(number, Text::String(text));
+            }
+        };
+        let mut start = 0;
+        for at in memchr::memmem::find_iter(body, b"\\n") {
+            let slashes = body[start..at]
+                .iter()
+                .rev()
+                .take_while(|&&byte| byte == b'\\');
+            if slashes.count() % 2 == 0 {
+                line(&body[start..at]);
+                start = at + 2;
+            }
+        }
+        line(&body[start..]);
+    }
+
+    /// The id that TaskCreate gave its task.
+    pub fn task_id(&self) -> Option<String> {
+        let id = self.details.enter("task").get("id");
+        if id.exists() {
+            return Some(identifier(id).into_owned());
+        }
+        let head = self.text.head(64);
+        Some(
+            head.strip_prefix("Task #")?
+                .split_once(" created")?
+                .0
+                .to_owned(),
+        )
+    }
+
+    /// Whether a Write made a new file.
+    pub fn created_file(&self) -> bool {
+        self.text.starts_with("File created") || self.details.get("type").body() == b"create"
+    }
+
+    /// What the user typed when refusing the call.
+    pub fn feedback(&self) -> Option<String> {
+        let text = (self.outcome() == Outcome::Refused).then(|| self.text.decode())?;
+        let marks = ["the user said:", "reason for the rejection:"];
+        let (_, words) = marks.iter().find_map(|mark| text.split_once(mark))?;
+        let ends = ["\n\nNote: The user's next message", "<system-reminder>"];
+        let words = ends
+            .iter()
+            .fold(words, |words, end| words.split(end).next().unwrap_or(words));
+        Some(words.trim().to_owned()).filter(|words| !words.is_empty())
+    }
+
+    /// Each question put to the user, with the answer.
+    pub fn answers(&self) -> Vec<(Text<'a>, Text<'a>)> {
+        let answers = self.details.get("answers").members().into_iter();
+        answers
+            .map(|(question, answer)| (question, answer.text()))
+            .collect()
+    }
+
+    /// The plan that the user approved.
+    pub fn plan(&self) -> Text<'a> {
+        self.details.get("plan").text()
+    }
+
+    /// The id of the subagent that the call started.
+    pub fn agent_id(&self) -> Option<&'a str> {
+        Some(self.details.get("agentId").word()).filter(|id| !id.is_empty())
+    }
+}

@@ -1,0 +1,97 @@
+//! Telling what the user typed from all else that the client sends in the user's role.
+
+use memchr::memmem;
+
+use super::event::{Command, Event, Injected, Origin, Prompt, Row};
+use super::json::Text;
+
+/// How the client's own messages begin.
+const OPENINGS: [(&str, Injected); 19] = [
+    ("[Request interrupted", Injected::Interruption),
+    ("<task-notification>", Injected::Notification),
+    ("<agent-notification>", Injected::Notification),
+    ("<bash-notification>", Injected::Notification),
+    ("<teammate-message", Injected::Notification),
+    ("<local-command-", Injected::Local),
+    ("<bash-input>", Injected::Local),
+    ("<bash-stdout>", Injected::Local),
+    ("<bash-stderr>", Injected::Local),
+    ("<user-memory-input>", Injected::Local),
+    ("Unknown slash command: ", Injected::Local),
+    ("Unknown skill: ", Injected::Local),
+    ("Caveat: The messages below were generated", Injected::Meta),
+    ("Base directory for this skill:", Injected::Meta),
+    ("Operation stopped by hook", Injected::Meta),
+    ("Stop hook feedback:", Injected::Meta),
+    ("Tool loaded.", Injected::Meta),
+    ("[Image: source:", Injected::Meta),
+    ("Continue from where you left off.", Injected::Meta),
+];
+/// Elements that the client puts before a prompt, in the same string.
+const PREAMBLES: [(&str, &str); 6] = [
+    ("<system-reminder>", "</system-reminder>"),
+    ("<system_instruction>", "</system_instruction>"),
+    ("<ide_opened_file>", "</ide_opened_file>"),
+    ("<ide_selection>", "</ide_selection>"),
+    ("<user-prompt-submit-hook>", "</user-prompt-submit-hook>"),
+    ("<session-start-hook>", "</session-start-hook>"),
+];
+/// The oldest clients do not flag a summary.
+const SUMMARY: &[u8] = b"This session is being continued from a previous conversation";
+
+/// Announces one undecoded string of a user's row.
+pub(super) fn classify(row: &Row, body: &[u8], origin: Origin, visit: &mut dyn FnMut(&Row, Event)) {
+    let mut body = trim_start(body);
+    while let Some((_, close)) = PREAMBLES
+        .iter()
+        .find(|(open, _)| body.starts_with(open.as_bytes()))
+    {
+        let end = memmem::find(body, close.as_bytes()).map_or(body.len(), |at| at + close.len());
+        visit(
+            row,
+            Event::Injected(Injected::Meta, Text::String(&body[..end])),
+        );
+        body = trim_start(&body[end..]);
+    }
+    let text = Text::String(body);
+    let event = if body.is_empty() {
+        return;
+    } else if let Some((_, kind)) = OPENINGS.iter().find(|(start, _)| text.starts_with(start)) {
+        Event::Injected(*kind, text)
+    } else if body.starts_with(SUMMARY) {
+        Event::Summary(text)
+    } else if !row.is_main() {
+        Event::Injected(Injected::Delegation, text)
+    } else if let Some(command) = command(body) {
+        Event::Command(command)
+    } else {
+        Event::Prompt(Prompt { text, origin })
+    };
+    visit(row, event);
+}
+
+pub(super) fn command(body: &[u8]) -> Option<Command<'_>> {
+    if !body.starts_with(b"<command-") {
+        return None;
+    }
+    let name = between(body, b"<command-name>", b"</command-name>")?;
+    let arguments = between(body, b"<command-args>", b"</command-args>");
+    Some(Command {
+        name: str::from_utf8(name).ok()?.trim_start_matches('/'),
+        arguments: Text::String(arguments.unwrap_or_default()),
+        // The client's own commands give their name first, and the others their message.
+        is_local: body.starts_with(b"<command-name>"),
+    })
+}
+
+fn between<'a>(body: &'a [u8], open: &[u8], close: &[u8]) -> Option<&'a [u8]> {
+    let rest = &body[memmem::find(body, open)? + open.len()..];
+    Some(&rest[..memmem::find(rest, close)?])
+}
+
+fn trim_start(mut body: &[u8]) -> &[u8] {
+    while let [b' ', rest @ ..] | [b'\\', b'n' | b'r' | b't', rest @ ..] = body {
+        body = rest;
+    }
+    body
+}
