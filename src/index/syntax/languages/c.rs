@@ -1,0 +1,147 @@
+//! C and C++.
+
+use tree_sitter::Node;
+
+use super::{Docs, Next, Rule, Spec, children, type_name};
+use crate::index::syntax::walk::{Walk, first_line};
+use crate::index::syntax::{Kind, Takes};
+
+const MAX_DECLARATOR_DEPTH: usize = 32;
+
+pub static C: Spec = spec(|| tree_sitter_c::LANGUAGE.into());
+pub static CPP: Spec = spec(|| tree_sitter_cpp::LANGUAGE.into());
+
+const fn spec(grammar: fn() -> tree_sitter::Language) -> Spec {
+    Spec::new(grammar, rule, Docs::Adjacent, |walk, node, _| {
+        walk.parent_kind().is_some_and(Kind::has_members)
+            || !walk.text(node).starts_with("static")
+            || walk.text(node).starts_with("static inline")
+    })
+    .with_paths("::", |_| false)
+}
+
+fn rule(kind: &str) -> Rule {
+    match kind {
+        "identifier" | "field_identifier" => Rule::Name,
+        "type_identifier" => Rule::TypeName,
+        "comment" => Rule::Comment,
+        "string_literal" | "raw_string_literal" | "friend_declaration" => Rule::Skip,
+        "lambda_expression" | "compound_statement" => Rule::Closure,
+        "template_declaration" => Rule::Wrapper,
+        "namespace_definition" => Rule::Read(namespace),
+        "alias_declaration" | "concept_definition" => Rule::Defines(Kind::Type),
+        "enumerator" => Rule::Defines(Kind::Variant),
+        "preproc_function_def" => Rule::Defines(Kind::Macro),
+        // One with no value is an include guard or a switch.
+        "preproc_def" => Rule::Read(|walk, node| with(walk, node, "value", Kind::Macro)),
+        "struct_specifier" | "union_specifier" => {
+            Rule::Read(|walk, node| with(walk, node, "body", Kind::Struct))
+        }
+        "class_specifier" => Rule::Read(|walk, node| with(walk, node, "body", Kind::Class)),
+        "enum_specifier" => Rule::Read(|walk, node| with(walk, node, "body", Kind::Enum)),
+        "function_definition" | "declaration" | "field_declaration" | "type_definition" => {
+            Rule::Read(declaration)
+        }
+        "preproc_include" => Rule::Read(include),
+        _ => Rule::Enter,
+    }
+}
+
+/// Defines the node's name if the node has the given part.
+fn with(walk: &mut Walk, node: Node, part: &str, kind: Kind) -> Next {
+    if let (Some(name), Some(_)) = (
+        node.child_by_field_name("name"),
+        node.child_by_field_name(part),
+    ) {
+        define(walk, node, name, kind);
+    }
+    Next::Enter
+}
+
+fn namespace(walk: &mut Walk, node: Node) -> Next {
+    if let Some(name) = walk.field(node, "name") {
+        walk.define_as(
+            node,
+            &name.replace("::", "."),
+            first_line(node),
+            Kind::Module,
+        );
+    }
+    Next::Enter
+}
+
+fn declaration(walk: &mut Walk, node: Node) -> Next {
+    let is_member = walk.parent_kind().is_some_and(Kind::has_members);
+    if walk.is_local() && !is_member {
+        return Next::Enter;
+    }
+    let before = walk.parsed.definitions.len();
+    for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
+        let (name, is_function) = declared(declarator);
+        let kind = match node.kind() {
+            "type_definition" => Kind::Type,
+            _ if is_function => Kind::Function,
+            // `class API Name { ... }` reads as a function with no parameters.
+            "function_definition" => Kind::Class,
+            _ => Kind::Variable,
+        };
+        define(walk, node, name, kind);
+    }
+    // With no name of its own, it only holds a nested type.
+    match walk.parsed.definitions.len() == before {
+        true => Next::Wrap,
+        false => Next::Enter,
+    }
+}
+
+/// The name at the heart of a declarator, and whether it names a function and not a pointer to one.
+fn declared(mut node: Node) -> (Node, bool) {
+    let mut is_function = false;
+    for _ in 0..MAX_DECLARATOR_DEPTH {
+        if !node.kind().ends_with("declarator") {
+            break;
+        }
+        if !matches!(
+            node.kind(),
+            "parenthesized_declarator" | "attributed_declarator"
+        ) {
+            is_function = node.kind() == "function_declarator";
+        }
+        match (node.child_by_field_name("declarator")).or_else(|| children(node).first().copied()) {
+            Some(inner) => node = inner,
+            None => break,
+        }
+    }
+    (node, is_function)
+}
+
+/// `Stack<T>::push` is `push` of `Stack`.
+fn define(walk: &mut Walk, node: Node, mut name: Node, mut kind: Kind) {
+    let mut owners = Vec::new();
+    while let Some(inner) = name.child_by_field_name("name") {
+        owners.extend(walk.field(name, "scope").map(type_name));
+        name = inner;
+    }
+    let mut text = walk.text(name);
+    if name.kind() == "operator_cast" {
+        text = text.split('(').next().unwrap_or(text).trim_end();
+        kind = Kind::Function;
+    }
+    if kind == Kind::Function && !owners.is_empty() {
+        kind = Kind::Method;
+    }
+    if let Some(definition) = walk.define_as(node, text, first_line(name), kind) {
+        for owner in owners {
+            if !definition.scope.is_empty() {
+                definition.scope.push('.');
+            }
+            definition.scope.push_str(owner);
+        }
+    }
+}
+
+fn include(walk: &mut Walk, node: Node) -> Next {
+    let path = walk.field(node, "path").unwrap_or_default();
+    walk.import(node, path.trim_matches('"'), Takes::Module, "", false);
+    Next::Skip
+}
