@@ -13,6 +13,7 @@ pub mod host;
 pub mod index;
 pub mod insight;
 pub mod install;
+pub mod lint;
 pub mod mcp;
 pub mod rank;
 pub mod report;

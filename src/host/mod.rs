@@ -4,6 +4,7 @@ pub mod deny;
 pub mod headless;
 pub mod output;
 pub mod settings;
+pub mod startup;
 pub mod statusline;
 pub mod transcript;
 pub mod window;

@@ -1,0 +1,1 @@
+//! Bash output, as the model gets it.
