@@ -1,1 +1,19 @@
-//! Not built yet.
+//! Views. A report is described once as a [`Page`], and drawn for the terminal or as HTML.
+//!
+//! ```text
+//! let section = Section::new("Cost").text("By arm.").chart(chart).table(table).note("Modelled.");
+//! let page = Page::new("tare bench", "12 runs").section(section);
+//! page.terminal(width);  page.html()
+//! ```
+//!
+//! Every string in a page is data: both renderers escape it.
+
+mod chart;
+pub mod format;
+mod html;
+mod page;
+mod terminal;
+
+pub use chart::{Chart, Point, Series, Shape};
+pub use page::{Figure, Page, Section, Table};
+pub use terminal::terminal_width;

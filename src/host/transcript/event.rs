@@ -147,6 +147,8 @@ pub struct Usage {
     pub web_searches: u64,
     /// Fast mode, which has its own prices.
     pub is_fast: bool,
+    /// Inference was kept in the US, which costs more.
+    pub is_regional: bool,
 }
 
 impl Usage {
@@ -160,7 +162,7 @@ impl Usage {
     }
 
     pub(super) fn parse(usage: Json) -> Self {
-        let [input, output, read, write, kinds, tools, speed] = usage.pick([
+        let [input, output, read, write, kinds, tools, speed, region] = usage.pick([
             "input_tokens",
             "output_tokens",
             "cache_read_input_tokens",
@@ -168,6 +170,7 @@ impl Usage {
             "cache_creation",
             "server_tool_use",
             "speed",
+            "inference_geo",
         ]);
         let [short, long] = kinds.pick(["ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"]);
         let write = if write.exists() {
@@ -184,6 +187,7 @@ impl Usage {
             cache_write_1h: long,
             web_searches: tokens(tools.get("web_search_requests")),
             is_fast: speed.body() == b"fast",
+            is_regional: region.body() == b"us",
         }
     }
 }
@@ -353,7 +357,7 @@ impl CostState<'_> {
                 cache_write_5m: count("cacheCreationInputTokens").saturating_sub(long),
                 cache_write_1h: long,
                 web_searches: count("webSearchRequests"),
-                is_fast: false,
+                ..Usage::default()
             };
             let usd = totals.get("costUSD").number().unwrap_or(0.0);
             (name.decode().into_owned(), usage, usd)

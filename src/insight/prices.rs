@@ -1,0 +1,320 @@
+//! What tokens cost: a dated table, which the user's own `prices.toml` can override.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+
+use crate::host::transcript::Usage;
+use crate::state::Dirs;
+use crate::text;
+
+const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 1 << 20;
+/// Stands in for a model of no known family.
+const FALLBACK_FAMILY: &str = "sonnet";
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    version: Option<u32>,
+    date: Option<toml_edit::Datetime>,
+    web_search: Option<Amount>,
+    regional: Option<Amount>,
+    #[serde(default)]
+    models: BTreeMap<String, Entry>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    input: Amount,
+    output: Amount,
+    cache_read: Option<Amount>,
+    cache_write_5m: Option<Amount>,
+    cache_write_1h: Option<Amount>,
+    fast: Option<Amount>,
+    long: Option<Tier>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Tier {
+    above: u64,
+    times: Amount,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+struct Amount(f64);
+
+impl TryFrom<f64> for Amount {
+    type Error = &'static str;
+
+    fn try_from(amount: f64) -> Result<Self, Self::Error> {
+        let is_sane = (0.0..=1e6).contains(&amount);
+        is_sane
+            .then_some(Self(amount))
+            .ok_or("a price must be from 0 to 1000000")
+    }
+}
+
+/// The prices of every model.
+#[derive(Debug)]
+pub struct Prices {
+    /// The day on which the table was right.
+    pub date: String,
+    /// Whether the user's file changed it.
+    pub is_overridden: bool,
+    web_search: f64,
+    regional: f64,
+    models: BTreeMap<String, Entry>,
+}
+
+impl Prices {
+    /// The table that tare ships with.
+    pub fn built_in() -> Self {
+        let mut prices = Self {
+            date: String::new(),
+            is_overridden: false,
+            web_search: 0.0,
+            regional: 1.0,
+            models: BTreeMap::new(),
+        };
+        (prices.add(include_str!("prices.toml"), Path::new("prices.toml")))
+            .expect("the built-in prices are valid");
+        prices
+    }
+
+    /// The built-in table with the user's `prices.toml` over it.
+    pub fn load() -> Result<Self> {
+        let mut prices = Self::built_in();
+        let Ok(dirs) = Dirs::get() else {
+            return Ok(prices);
+        };
+        let path = dirs.config.join("prices.toml");
+        match text::read(&path, MAX_BYTES) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            source => {
+                let source = source.with_context(|| format!("cannot read {}", path.display()))?;
+                prices.add(&source, &path)?;
+                prices.is_overridden = true;
+            }
+        }
+        Ok(prices)
+    }
+
+    fn add(&mut self, source: &str, path: &Path) -> Result<()> {
+        let table: Table = toml_edit::de::from_str(source).map_err(|error| {
+            let before = text::head(source, error.span().map_or(0, |span| span.start));
+            let line = before.matches('\n').count() + 1;
+            anyhow!("{}:{line}: {}", path.display(), error.message())
+        })?;
+        ensure!(
+            table.version.unwrap_or(VERSION) <= VERSION,
+            "{} is for a newer tare; upgrade to use it",
+            path.display()
+        );
+        if let Some(date) = table.date {
+            self.date = date.to_string();
+        }
+        self.web_search = table.web_search.map_or(self.web_search, |amount| amount.0);
+        self.regional = table.regional.map_or(self.regional, |amount| amount.0);
+        self.models
+            .extend((table.models.into_iter()).map(|(name, entry)| (canonical(&name), entry)));
+        Ok(())
+    }
+
+    /// The names of the models that have a price of their own.
+    pub fn models(&self) -> impl Iterator<Item = &str> {
+        self.models.keys().map(String::as_str)
+    }
+
+    /// A model's price. An unknown model gets that of its nearest relative, marked as estimated.
+    pub fn of(&self, model: &str) -> Price {
+        let name = canonical(model);
+        let known = self.models.get(&name);
+        let relative = |family: &str| {
+            let members = self
+                .models
+                .iter()
+                .filter(|(other, _)| other.contains(family));
+            let distance = |other: &str| {
+                version(&name).map_or(-version(other).unwrap_or(0), |own| {
+                    (own - version(other).unwrap_or(0)).abs()
+                })
+            };
+            members
+                .min_by_key(|(other, _)| distance(other))
+                .map(|(_, entry)| entry)
+        };
+        let family = ["opus", "haiku", "fable", "mythos"]
+            .into_iter()
+            .find(|family| name.contains(family));
+        let entry = known.or_else(|| relative(family.unwrap_or(FALLBACK_FAMILY)));
+        Price {
+            entry: *entry.expect("the built-in prices cover every family"),
+            web_search: self.web_search,
+            regional: self.regional,
+            is_estimated: known.is_none(),
+        }
+    }
+}
+
+/// A model's name without its provider's wrapping, its date and its `[1m]`.
+fn canonical(model: &str) -> String {
+    let name = model.trim().to_lowercase();
+    let Some(start) = name.find("claude-") else {
+        return name;
+    };
+    let name = name[start..]
+        .split(['[', '@', ':'])
+        .next()
+        .unwrap_or_default();
+    let is_suffix = |part: &str| {
+        matches!(part, "0" | "latest" | "v1" | "v2")
+            || (part.len() == 8 && part.bytes().all(|byte| byte.is_ascii_digit()))
+    };
+    let parts: Vec<&str> = name
+        .split(['-', '.'])
+        .filter(|part| !is_suffix(part))
+        .collect();
+    parts.join("-")
+}
+
+/// 405 for `claude-opus-4-5`.
+fn version(name: &str) -> Option<i32> {
+    let mut numbers = name.split('-').filter_map(|part| part.parse::<u8>().ok());
+    Some(i32::from(numbers.next()?) * 100 + i32::from(numbers.next().unwrap_or(0)))
+}
+
+/// One model's prices.
+#[derive(Clone, Copy, Debug)]
+pub struct Price {
+    entry: Entry,
+    web_search: f64,
+    regional: f64,
+    /// The model is unknown, and this is a relative's price.
+    pub is_estimated: bool,
+}
+
+/// Dollars for one token of each kind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rates {
+    pub input: f64,
+    pub output: f64,
+    pub cache_read: f64,
+    pub cache_write_5m: f64,
+    pub cache_write_1h: f64,
+}
+
+impl Price {
+    /// The rates of a request like `usage`, had its prompt been `prompt` tokens long.
+    pub fn rates(&self, usage: &Usage, prompt: u64) -> Rates {
+        let entry = &self.entry;
+        let long = entry
+            .long
+            .filter(|tier| prompt > tier.above)
+            .map(|tier| tier.times);
+        let fast = entry.fast.filter(|_| usage.is_fast);
+        let region = if usage.is_regional {
+            self.regional
+        } else {
+            1.0
+        };
+        let scale =
+            region * long.map_or(1.0, |times| times.0) * fast.map_or(1.0, |times| times.0) / 1e6;
+        let cache = |given: Option<Amount>, usual: f64| {
+            given.map_or(entry.input.0 * usual, |rate| rate.0) * scale
+        };
+        Rates {
+            input: entry.input.0 * scale,
+            output: entry.output.0 * scale,
+            cache_read: cache(entry.cache_read, 0.1),
+            cache_write_5m: cache(entry.cache_write_5m, 1.25),
+            cache_write_1h: cache(entry.cache_write_1h, 2.0),
+        }
+    }
+
+    /// The cost of one request in dollars. Sum costs and not usages: a long prompt can cost more.
+    pub fn usd(&self, usage: &Usage) -> f64 {
+        let rates = self.rates(usage, usage.prompt());
+        rates.uncached_usd(usage)
+            + usage.cache_read as f64 * rates.cache_read
+            + usage.output as f64 * rates.output
+            + self.searches_usd(usage)
+    }
+
+    pub fn searches_usd(&self, usage: &Usage) -> f64 {
+        usage.web_searches as f64 * self.web_search
+    }
+}
+
+impl Rates {
+    /// The cost of the part of a prompt that did not come from the cache.
+    pub fn uncached_usd(&self, usage: &Usage) -> f64 {
+        usage.input as f64 * self.input
+            + usage.cache_write_5m as f64 * self.cache_write_5m
+            + usage.cache_write_1h as f64 * self.cache_write_1h
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn input_usd(prices: &Prices, model: &str) -> (f64, bool) {
+        let price = prices.of(model);
+        (price.entry.input.0, price.is_estimated)
+    }
+
+    #[test]
+    fn the_cost_is_the_clients_own() {
+        let usage = Usage {
+            input: 1000,
+            output: 257,
+            cache_read: 5000,
+            cache_write_5m: 700,
+            ..Usage::default()
+        };
+        assert!((Prices::built_in().of("claude-opus-5-6").usd(&usage) - 0.01364).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_providers_spelling_is_the_same_model() {
+        let prices = Prices::built_in();
+        for name in [
+            "claude-opus-4-20250514",
+            "us.anthropic.claude-opus-4-1-20250805-v1:0",
+            "claude-opus-4-1@20250805",
+            "anthropic/Claude-Opus-4.1",
+            "claude-opus-4-0[1m]",
+        ] {
+            assert_eq!(input_usd(&prices, name), (15.0, false), "{name}");
+        }
+    }
+
+    #[test]
+    fn an_unknown_model_is_priced_as_its_nearest_relative() {
+        let prices = Prices::built_in();
+        assert_eq!(input_usd(&prices, "claude-opus-4-9"), (5.0, true));
+        assert_eq!(input_usd(&prices, "claude-3-opus-20240229"), (15.0, true));
+        assert_eq!(input_usd(&prices, "opus"), (4.0, true));
+        assert_eq!(input_usd(&prices, ""), (2.0, true));
+    }
+
+    #[test]
+    fn a_mistake_in_the_file_is_named_with_its_line() {
+        let add = |source| {
+            Prices::built_in()
+                .add(source, Path::new("p"))
+                .unwrap_err()
+                .to_string()
+        };
+        assert!(add("[models.x]\ninput = 1\noutput = -2").starts_with("p:3: a price must"));
+        assert!(add("[models.x]\ninptu = 1").starts_with("p:2: unknown field `inptu`"));
+        assert!(add("version = 2").contains("newer tare"));
+    }
+}

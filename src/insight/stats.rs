@@ -1,0 +1,143 @@
+//! Quantiles and 95% intervals.
+
+use serde::Serialize;
+
+/// The normal distribution's 97.5th percentile.
+const Z: f64 = 1.959_963_984_540_054;
+const RESAMPLES: usize = 2000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Quartiles {
+    pub q1: f64,
+    pub median: f64,
+    pub q3: f64,
+}
+
+/// The quantile `q` (0 to 1) of sorted values, interpolated as R and NumPy do by default.
+pub fn quantile(sorted: &[f64], q: f64) -> Option<f64> {
+    let place = q * sorted.len().checked_sub(1)? as f64;
+    let (below, above) = (
+        sorted[place.floor() as usize],
+        sorted[place.ceil() as usize],
+    );
+    // Equal ends are returned as they are, since infinity less infinity is no number.
+    Some(if below == above {
+        below
+    } else {
+        below + (above - below) * place.fract()
+    })
+}
+
+pub fn quartiles(values: impl IntoIterator<Item = f64>) -> Option<Quartiles> {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    Some(Quartiles {
+        q1: quantile(&values, 0.25)?,
+        median: quantile(&values, 0.5)?,
+        q3: quantile(&values, 0.75)?,
+    })
+}
+
+pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    quartiles(values).map(|quartiles| quartiles.median)
+}
+
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let (sum, count) =
+        (values.into_iter()).fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    (count > 0.0).then(|| sum / count)
+}
+
+/// `part` over `whole`, or zero of nothing.
+pub fn share(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { part / whole } else { 0.0 }
+}
+
+/// Wilson's interval for a rate of `hits` in `n`. With no trials it is all of 0 to 1.
+pub fn wilson(hits: u64, n: u64) -> Interval {
+    if n == 0 {
+        return Interval {
+            low: 0.0,
+            high: 1.0,
+        };
+    }
+    let (rate, trials) = (hits as f64 / n as f64, n as f64);
+    let spread = Z * Z / trials;
+    let centre = (rate + spread / 2.0) / (1.0 + spread);
+    let half = Z * ((rate * (1.0 - rate) + spread / 4.0) / trials).sqrt() / (1.0 + spread);
+    Interval {
+        low: (centre - half).clamp(0.0, rate),
+        high: (centre + half).clamp(rate, 1.0),
+    }
+}
+
+/// The percentile bootstrap interval of `statistic`, resampling whole `units`. The same seed gives
+/// the same interval. There is none for fewer than two units, or if `statistic` is undefined
+/// (`None`) on most resamples.
+pub fn bootstrap<T>(
+    units: &[T],
+    seed: u64,
+    statistic: impl Fn(&[&T]) -> Option<f64>,
+) -> Option<Interval> {
+    if units.len() < 2 {
+        return None;
+    }
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut sample = Vec::with_capacity(units.len());
+    let mut values: Vec<f64> = (0..RESAMPLES)
+        .filter_map(|_| {
+            sample.clear();
+            sample.extend(
+                (0..units.len()).map(|_| &units[random.u64(..units.len() as u64) as usize]),
+            );
+            statistic(&sample).filter(|value| !value.is_nan())
+        })
+        .collect();
+    if values.len() < RESAMPLES / 2 {
+        return None;
+    }
+    values.sort_by(f64::total_cmp);
+    Some(Interval {
+        low: quantile(&values, 0.025)?,
+        high: quantile(&values, 0.975)?,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wilson_matches_the_published_example() {
+        // Newcombe (1998) gives 0.2553 to 0.3662 for 81 in 263, and 0 to 0.1611 for 0 in 20.
+        let rounded =
+            |interval: Interval| [interval.low, interval.high].map(|end| (end * 1e4).round());
+        assert_eq!(rounded(wilson(81, 263)), [2553.0, 3662.0]);
+        assert_eq!(rounded(wilson(0, 20)), [0.0, 1611.0]);
+    }
+
+    #[test]
+    fn quartiles_interpolate() {
+        let found = quartiles([4.0, 1.0, 3.0, 2.0]).unwrap();
+        assert_eq!([found.q1, found.median, found.q3], [1.75, 2.5, 3.25]);
+        assert_eq!(quartiles([]), None);
+    }
+
+    #[test]
+    fn the_bootstrap_of_a_mean_is_two_standard_errors_wide() {
+        let units: Vec<f64> = (0..100).map(f64::from).collect();
+        let run = || bootstrap(&units, 1, |sample| mean(sample.iter().map(|&&unit| unit))).unwrap();
+        let interval = run();
+        assert!(
+            (interval.low - 43.8).abs() < 0.5 && (interval.high - 55.2).abs() < 0.5,
+            "{interval:?}"
+        );
+        assert_eq!(run(), interval);
+    }
+}

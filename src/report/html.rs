@@ -1,0 +1,93 @@
+//! A page as one HTML file that needs nothing else. The templates escape every string.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use askama::Template;
+
+use super::page::{Block, Page, Section};
+use crate::state;
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Document<'a> {
+    page: &'a Page,
+    /// Whether the page loads the dashboard's script, which keeps it fresh.
+    is_live: bool,
+}
+
+#[derive(Template)]
+#[template(path = "section.html")]
+struct Fragment<'a> {
+    section: &'a Section,
+}
+
+impl Page {
+    pub fn html(&self) -> Result<String> {
+        Ok(Document {
+            page: self,
+            is_live: false,
+        }
+        .render()?)
+    }
+
+    pub fn live_html(&self) -> Result<String> {
+        Ok(Document {
+            page: self,
+            is_live: true,
+        }
+        .render()?)
+    }
+
+    /// Writes the page. A new file is private, since a page can quote prompts.
+    pub fn write_html(&self, path: &Path) -> Result<()> {
+        let html = self.html()?;
+        // A device or a pipe is written to, where a file is replaced.
+        if path.metadata().is_ok_and(|target| !target.is_file()) {
+            return fs::write(path, html)
+                .with_context(|| format!("cannot write {}", path.display()));
+        }
+        state::replace_users_file(&std::path::absolute(path)?, html.as_bytes())
+    }
+}
+
+impl Section {
+    pub fn html(&self) -> Result<String> {
+        Ok(Fragment { section: self }.render()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::report::{Chart, Figure, Page, Section, Series, Shape, Table, format};
+
+    #[test]
+    fn every_string_stays_text() {
+        let hostile = || "<img src=x>\"\x1b[2J".to_owned();
+        let mut table = Table::new([hostile(), hostile()]);
+        table.bar_row([hostile(), hostile()], 1.0);
+        let series = || Series {
+            name: hostile(),
+            points: vec![Some(f64::NAN.into()), Some(2.0.into())],
+        };
+        let chart = Chart {
+            title: hostile(),
+            axis: hostile(),
+            labels: vec![hostile(); 2],
+            series: vec![series(), series()],
+            shape: Shape::Bars,
+            unit: format::usd,
+        };
+        let section = Section::new(hostile())
+            .text(hostile())
+            .note(hostile())
+            .table(table)
+            .chart(chart);
+        let page = Page::new(hostile(), hostile())
+            .section(section.figures([Figure::new(hostile(), hostile())]));
+        let html = page.html().unwrap();
+        assert!(html.contains("&#60;img") && !html.contains("<img") && !html.contains("NaN"));
+        assert!(!page.terminal(80).contains('\x1b'));
+    }
+}
