@@ -1,1 +1,189 @@
-//! Not built yet.
+//! Imports to edges between files.
+//!
+//! Each language says only where a module is, from paths and manifests. Following a name through
+//! re-exports to the file that defines it is the same for all (`names`). Manifests and other
+//! files' facts are fetched when first needed, so one file's edges cost little more than the list
+//! of paths. Nothing here does I/O.
+
+mod files;
+mod go;
+mod include;
+mod java;
+mod names;
+mod python;
+mod rust;
+mod script;
+#[cfg(test)]
+mod tests;
+mod tsconfig;
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use serde::Serialize;
+
+use self::files::Files;
+use self::names::{Place, Scope};
+use super::syntax::{Import, Language, Parsed, Takes};
+
+/// A position in the list of paths.
+pub type FileId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    pub to: FileId,
+    pub via: Via,
+}
+
+/// How one file depends on another. Where several hold, the edge has the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    /// It passes on what the other defines or passes on.
+    Reexport,
+    /// An import names the other.
+    Import,
+    /// The other defines what it imports from a hub.
+    Hub,
+    /// It uses what the other defines in the same Go or Java package, which needs no import.
+    Package,
+}
+
+/// What one file depends on.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Links {
+    /// One for each other file, in the order of the paths.
+    pub edges: Vec<Edge>,
+    /// The modules that it imports from outside the project, sorted.
+    pub external: Vec<String>,
+}
+
+/// Threads may share one.
+pub struct Resolver<'a> {
+    files: Files<'a>,
+    facts: &'a (dyn Fn(FileId) -> Option<Parsed> + Sync),
+    read: &'a (dyn Fn(&str) -> Option<String> + Sync),
+    scopes: Vec<OnceLock<Box<Scope>>>,
+    python: python::Cache,
+    rust: rust::Cache,
+    go: go::Cache,
+    script: script::Cache,
+}
+
+impl<'a> Resolver<'a> {
+    /// `paths` are all the project's files, manifests included, from its root and with `/`.
+    /// `facts` gives what was parsed from one of them. `read` gives the text of a manifest, and is
+    /// asked only for those among `paths`.
+    pub fn new(
+        paths: impl IntoIterator<Item = &'a str>,
+        facts: &'a (dyn Fn(FileId) -> Option<Parsed> + Sync),
+        read: &'a (dyn Fn(&str) -> Option<String> + Sync),
+    ) -> Self {
+        let files = Files::new(paths.into_iter().collect());
+        Self {
+            scopes: (0..files.count()).map(|_| OnceLock::new()).collect(),
+            files,
+            facts,
+            read,
+            python: python::Cache::default(),
+            rust: rust::Cache::default(),
+            go: go::Cache::default(),
+            script: script::Cache::default(),
+        }
+    }
+
+    /// The edges out of one file. After an edit that keeps the file's [`interface`], its own are
+    /// the only ones that can have changed.
+    pub fn links(&self, file: FileId) -> Links {
+        let path = self.files.path(file);
+        let Some((language, parsed)) =
+            Language::of(path).and_then(|it| Some((it, (self.facts)(file)?)))
+        else {
+            return Links::default();
+        };
+        self.scopes[file as usize].get_or_init(|| Scope::new(&parsed));
+        let is_package_init = files::name(path) == "__init__.py";
+        let mut edges = Vec::new();
+        let mut external = BTreeSet::new();
+        for import in &parsed.imports {
+            let (direct, defining) = self.targets(file, import, &parsed);
+            if direct.is_none() && defining.is_empty() && import.line > 0 {
+                external.insert(import.module.as_str());
+            }
+            let vias = match (import.reexport || is_package_init, direct) {
+                (true, _) => [Via::Reexport; 2],
+                (false, Some(Place::File(_))) => [Via::Import, Via::Hub],
+                (false, _) => [Via::Import; 2],
+            };
+            edges.extend(
+                direct
+                    .and_then(Place::file)
+                    .map(|to| Edge { to, via: vias[0] }),
+            );
+            edges.extend(defining.into_iter().map(|to| Edge { to, via: vias[1] }));
+        }
+        let siblings = match language {
+            Language::Go => go::siblings(self, file, &parsed),
+            Language::Java => java::siblings(self, file, &parsed),
+            _ => Vec::new(),
+        };
+        edges.extend(siblings.into_iter().map(|to| Edge {
+            to,
+            via: Via::Package,
+        }));
+        edges.retain(|edge| edge.to != file);
+        edges.sort_unstable();
+        edges.dedup_by_key(|edge| edge.to);
+        Links {
+            edges,
+            external: external.into_iter().map(String::from).collect(),
+        }
+    }
+
+    /// The module that an import names, and the files that define what is used of it.
+    fn targets(
+        &self,
+        file: FileId,
+        import: &Import,
+        parsed: &Parsed,
+    ) -> (Option<Place<'a>>, Vec<FileId>) {
+        if Language::of(self.files.path(file)) == Some(Language::Java) {
+            return (None, java::imported(self, file, import, parsed));
+        }
+        let Some(mut module) = self.module(file, &import.module) else {
+            return (None, Vec::new());
+        };
+        let mut taken = Some(module);
+        if let Takes::Name(name) = &import.takes {
+            taken = self.member(module, name);
+            // `from package import module` names that module, not the package.
+            if let Some(child) = self
+                .child(module, name)
+                .filter(|&child| Some(child) == taken)
+            {
+                module = child;
+            }
+        }
+        let mut defining = Vec::from_iter(taken.and_then(Place::file));
+        if import.takes == Takes::All {
+            let used = (parsed.references.iter()).filter_map(|it| self.member(module, &it.name));
+            defining.extend(used.filter_map(Place::file));
+        } else if let Some(taken) = taken {
+            let used = (import.members.iter()).map(|path| self.deepest(taken, path.split('.')));
+            defining.extend(used.filter_map(Place::file));
+        }
+        if let (Place::Folder(folder), true) = (module, defining.is_empty()) {
+            defining.extend(go::main_file(self, folder));
+        }
+        (Some(module), defining)
+    }
+
+    fn manifest(&self, file: FileId) -> Option<String> {
+        (self.read)(self.files.path(file))
+    }
+}
+
+/// A digest of all that other files' edges can depend on: a file's top-level names and imports.
+pub fn interface(parsed: &Parsed) -> u64 {
+    Scope::new(parsed).digest()
+}

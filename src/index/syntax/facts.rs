@@ -136,12 +136,13 @@ pub struct Import {
     pub local: String,
     /// What the file reaches through that name, joined by dots: `Field` for `models.Field`.
     pub members: Vec<String>,
+    /// Zero for a Rust path that is used with no `use`.
     pub line: u32,
     /// The file passes it on to its own importers.
     pub reexport: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Takes {
     #[default]
     Module,
