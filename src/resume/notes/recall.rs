@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Note, list};
 use crate::resume::mask::mask;
+use crate::resume::words::vocabulary::is_common;
 use crate::state::Project;
 use crate::text;
 
@@ -14,21 +15,6 @@ const MAX_RECALLED: usize = 3;
 const MAX_PROMPT_BYTES: usize = 2_000;
 /// A word that few notes have counts 1, and a name from the code twice that.
 const LEAST_SCORE: f64 = 1.5;
-
-/// Words that say nothing about a subject. Sorted.
-#[rustfmt::skip]
-const COMMON: [&str; 112] = [
-    "about", "add", "after", "again", "all", "also", "always", "and", "any", "are", "because",
-    "been", "before", "being", "but", "can", "change", "check", "code", "could", "did", "does",
-    "doing", "don", "done", "each", "every", "file", "files", "first", "fix", "for", "from", "get",
-    "had", "has", "have", "help", "here", "how", "instead", "into", "its", "just", "keep", "know",
-    "let", "like", "look", "make", "may", "more", "must", "need", "needs", "never", "new", "not",
-    "now", "off", "one", "only", "other", "our", "out", "over", "please", "same", "see", "should",
-    "show", "some", "still", "sure", "tell", "than", "thanks", "that", "the", "their", "them",
-    "then", "there", "these", "they", "thing", "this", "those", "through", "too", "try", "use",
-    "used", "uses", "using", "want", "was", "way", "were", "what", "when", "where", "which", "while",
-    "who", "why", "will", "with", "work", "would", "you", "your",
-];
 
 /// What to add to a prompt.
 #[derive(Debug, PartialEq, Eq)]
@@ -122,7 +108,7 @@ fn start_hash(word: &str) -> usize {
 
 fn stem(stemmer: &Stemmer, word: &str) -> Option<String> {
     let word = word.to_lowercase();
-    (COMMON.binary_search(&word.as_str()).is_err()).then(|| stemmer.stem(&word).into_owned())
+    (!is_common(&word)).then(|| stemmer.stem(&word).into_owned())
 }
 
 /// Each word with its weight. A name such as `retry_limit` comes whole and in parts, and a script
@@ -184,7 +170,6 @@ mod tests {
 
     #[test]
     fn common_words_and_one_chance_word_find_nothing() {
-        assert!(COMMON.is_sorted());
         assert!(found("yes, you must do that with them").is_empty());
         assert!(found("center the login button even on narrow phones").is_empty());
     }

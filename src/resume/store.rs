@@ -1,0 +1,250 @@
+//! Saving a conversation's packet, serving it, and finding the conversation that a user means.
+//!
+//! A packet is always built afresh while its transcript can be read. The saved copy serves when it
+//! cannot, and records which project and which running client the conversation belonged to.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::notes;
+use super::packet::{Packet, packet};
+use super::work::Work;
+use crate::config::{self, Config};
+use crate::host::transcript;
+use crate::state::{self, Conversation, Project};
+use crate::{text, tokens};
+
+const VERSION: u32 = 1;
+const FILE: &str = "packet.json";
+const MAX_BYTES: u64 = 1 << 20;
+/// No compaction takes longer, so an older copy belongs to an earlier one.
+const FRESH_SECONDS: i64 = 15 * 60;
+/// Process ids are used again, so an old match means nothing.
+const SAME_CLIENT_SECONDS: i64 = 12 * 3600;
+
+/// What the summariser is told. After `/compact` the model sees it too, so it is short.
+const FOR_THE_SUMMARISER: &str = "Worth keeping in the summary: why each decision was made, what was \
+    ruled out, and the exact next step. tare restores the edited files, open tasks and the user's rules.";
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    version: u32,
+    /// The worktree's key.
+    project: String,
+    transcript: PathBuf,
+    /// The client's process id, which outlasts `/clear`.
+    client: Option<String>,
+    time: i64,
+    /// It has been injected once, so it predates the next compaction.
+    served: bool,
+    text: String,
+}
+
+impl Saved {
+    fn read(path: &Path) -> Option<Self> {
+        let saved: Self = serde_json::from_str(&text::read(path, MAX_BYTES).ok()?).ok()?;
+        (saved.version == VERSION).then_some(saved)
+    }
+}
+
+/// The packet for `work`, with the project's pinned notes. Notes that cannot be read cost only
+/// themselves.
+fn with_notes(project: &Project, work: &Work, budget: usize) -> Packet {
+    let notes = notes::list(project).unwrap_or_else(|error| {
+        state::log(&format!("{error:#}"));
+        Vec::new()
+    });
+    packet(work, &notes, budget)
+}
+
+fn build(project: &Project, transcript: &Path, config: &Config) -> Result<Option<String>> {
+    let work = Work::read(transcript)?;
+    let has_pins = || notes::list(project).is_ok_and(|notes| notes.iter().any(|note| note.pinned));
+    Ok((!work.is_empty() || has_pins())
+        .then(|| with_notes(project, &work, config.resume_budget).text))
+}
+
+fn write(project: &Project, id: &str, transcript: &Path, text: &str, served: bool) -> Result<()> {
+    let saved = Saved {
+        version: VERSION,
+        project: project.worktree_key(),
+        transcript: transcript.to_owned(),
+        client: config::variable("CLAUDE_PID"),
+        time: state::now(),
+        served,
+        text: text.to_owned(),
+    };
+    state::write_cache(
+        &Conversation::new(id, None)?.file(FILE),
+        &serde_json::to_vec(&saved)?,
+    )
+}
+
+/// Writes the packet, before a compaction or at a conversation's end. Gives the words for the
+/// summariser, unless there is nothing to resume.
+pub fn save(
+    project: &Project,
+    id: &str,
+    transcript: &Path,
+    config: &Config,
+) -> Result<Option<&'static str>> {
+    // A conversation that ends before its first prompt has no transcript.
+    if !transcript.exists() {
+        return Ok(None);
+    }
+    let Some(text) = build(project, transcript, config)? else {
+        return Ok(None);
+    };
+    write(project, id, transcript, &text, false)?;
+    Ok(Some(FOR_THE_SUMMARISER))
+}
+
+/// The packet to inject after a compaction. It does not need [`save`] to have run.
+pub fn after_compaction(
+    project: &Project,
+    id: &str,
+    transcript: &Path,
+    config: &Config,
+) -> Result<Option<String>> {
+    let text = build(project, transcript, config).or_else(|error| {
+        let saved = Saved::read(&Conversation::new(id, None)?.file(FILE));
+        let fresh =
+            saved.filter(|saved| !saved.served && state::now() - saved.time <= FRESH_SECONDS);
+        fresh.map(|saved| Some(saved.text)).ok_or(error)
+    })?;
+    if let Some(Err(error)) = text
+        .as_ref()
+        .map(|text| write(project, id, transcript, text, true))
+    {
+        state::log(&format!("{error:#}"));
+    }
+    Ok(text)
+}
+
+/// A conversation that may be the one meant.
+pub(super) struct Candidate {
+    pub transcript: PathBuf,
+    saved: Option<String>,
+    was_in_this_client: bool,
+    time: i64,
+}
+
+/// The transcript of the conversation that this process was started from.
+pub(super) fn own_transcript() -> Option<PathBuf> {
+    let name =
+        config::variable("CLAUDE_CODE_SESSION_ID").filter(|id| !id.contains('/'))? + ".jsonl";
+    let folders = fs::read_dir(transcript::default_folder().ok()?)
+        .ok()?
+        .flatten();
+    folders
+        .map(|folder| folder.path().join(&name))
+        .find(|path| path.is_file())
+}
+
+/// This worktree's conversations: first one that this client has just cleared, then the latest.
+pub(super) fn conversations(project: &Project) -> Result<Vec<Candidate>> {
+    let modified = |path: &Path| {
+        let time = path
+            .metadata()
+            .ok()?
+            .modified()
+            .ok()?
+            .duration_since(UNIX_EPOCH)
+            .ok()?;
+        i64::try_from(time.as_millis()).ok()
+    };
+    let client = config::variable("CLAUDE_PID");
+    let folders = fs::read_dir(Conversation::all()?)
+        .into_iter()
+        .flatten()
+        .flatten();
+    let mut found: Vec<Candidate> = (folders
+        .filter_map(|folder| Saved::read(&folder.path().join(FILE))))
+    .filter(|saved| saved.project == project.worktree_key())
+    .map(|saved| Candidate {
+        was_in_this_client: client.is_some()
+            && saved.client == client
+            && state::now() - saved.time <= SAME_CLIENT_SECONDS,
+        time: modified(&saved.transcript).unwrap_or(saved.time.saturating_mul(1000)),
+        transcript: saved.transcript,
+        saved: Some(saved.text),
+    })
+    .collect();
+    let (projects, cwd) = (transcript::default_folder()?, std::env::current_dir()?);
+    for start in cwd
+        .ancestors()
+        .take_while(|folder| folder.starts_with(&project.root))
+    {
+        for transcript in transcript::newest(&transcript::project_folder(&projects, start)) {
+            if found.iter().all(|known| known.transcript != transcript) {
+                found.push(Candidate {
+                    time: modified(&transcript).unwrap_or(0),
+                    transcript,
+                    saved: None,
+                    was_in_this_client: false,
+                });
+            }
+        }
+    }
+    found
+        .sort_by_key(|candidate| std::cmp::Reverse((candidate.was_in_this_client, candidate.time)));
+    Ok(found)
+}
+
+/// Whose packet is wanted.
+#[derive(Clone, Copy, Debug)]
+pub enum Which<'a> {
+    Transcript(&'a Path),
+    /// This conversation's if it has done anything, and otherwise the previous one's.
+    Likeliest,
+    Previous,
+}
+
+/// A packet on request, and the transcript that it is from.
+pub fn find(project: &Project, which: Which, budget: usize) -> Result<(Packet, PathBuf)> {
+    if let Which::Transcript(path) = which {
+        let work = Work::read(path)?;
+        // A transcript from a folder that is not on this machine gets this project's notes.
+        let own = work
+            .folder()
+            .filter(|folder| folder.is_dir())
+            .map(Project::of);
+        return Ok((
+            with_notes(own.as_ref().unwrap_or(project), &work, budget),
+            path.to_owned(),
+        ));
+    }
+    let own = own_transcript();
+    if let (Which::Likeliest, Some(own)) = (which, &own) {
+        let work = Work::read(own)?;
+        if !work.is_empty() {
+            return Ok((with_notes(project, &work, budget), own.clone()));
+        }
+    }
+    for candidate in conversations(project).context("cannot look for conversations")? {
+        if own
+            .as_ref()
+            .is_some_and(|own| own.file_name() == candidate.transcript.file_name())
+        {
+            continue;
+        }
+        let packet = match (Work::read(&candidate.transcript), candidate.saved) {
+            (Ok(work), _) if !work.is_empty() => with_notes(project, &work, budget),
+            (Err(_), Some(text)) => Packet {
+                tokens: tokens::estimate(&text),
+                text,
+                omitted: 0,
+            },
+            _ => continue,
+        };
+        return Ok((packet, candidate.transcript));
+    }
+    bail!(
+        "no earlier conversation was found for {}; name one with --transcript FILE",
+        project.root.display()
+    )
+}

@@ -1,0 +1,188 @@
+//! Reading prose without a model: which sentences of a prompt the user typed, and what each is for.
+//!
+//! Nothing here rewords anything. A sentence is kept as it stands or left out.
+
+mod cues;
+mod paste;
+mod sentences;
+pub(super) mod signals;
+pub(super) mod vocabulary;
+
+use rustc_hash::FxHashMap;
+
+use super::mask::mask;
+use crate::text;
+use cues::{Cue, Reading};
+pub(super) use paste::Author;
+
+/// Of a longer prompt only both ends are read, each this long.
+const MAX_END_BYTES: usize = 128 << 10;
+/// From this score on, a sentence is taken to state a fact.
+pub(super) const FACT: f32 = 3.5;
+/// What the user did not write is kept only where it has nothing to do with the rest, and so was
+/// most likely typed into it.
+const STRAY_FACT: f32 = 2.5;
+const MAX_STRAY_FACTS: usize = 10;
+/// Whatever opens a conversation sets it up, so this much of it is kept, however it is worded.
+const OPENING_BYTES: usize = 1_400;
+
+/// Why a sentence is worth carrying over, most pressing first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Worth {
+    /// It takes back or changes something said before.
+    Change,
+    Rule,
+    Fact,
+    /// Any other statement. It is kept while there is room.
+    Remark,
+    /// A question, a passing request or an acknowledgement.
+    Passing,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Sentence {
+    /// On one line, with credentials masked.
+    pub text: String,
+    pub author: Author,
+    pub worth: Worth,
+    /// It asks for work or for an answer.
+    pub is_request: bool,
+    /// It holds nothing but words such as "yes" and "go ahead".
+    pub is_assent: bool,
+    /// How much it looks like a fact.
+    pub score: f32,
+    /// Hashes of the words that carry its meaning.
+    pub subjects: Vec<u64>,
+}
+
+/// The sentences of a prompt, less all that was pasted into it.
+pub(super) fn read(prompt: &str, is_opening: bool) -> Vec<Sentence> {
+    let prompt = mask(&both_ends(prompt));
+    let paragraphs = paste::prose(&prompt);
+    let mut found: Vec<(usize, Author, &str, Reading)> = Vec::new();
+    for (index, paragraph) in paragraphs.iter().enumerate() {
+        if is_opening || paragraph.author == Author::User {
+            let texts = (paragraph.lines.iter()).flat_map(|line| sentences::split(line));
+            found.extend(texts.map(|text| (index, paragraph.author, text, Reading::of(text))));
+        }
+    }
+    let mut uses: FxHashMap<u64, usize> = FxHashMap::default();
+    for word in found.iter().flat_map(|(.., reading)| &reading.unusual) {
+        *uses.entry(*word).or_default() += 1;
+    }
+    let mut sentences = Vec::new();
+    // "Remember these:" speaks for the rest of its paragraph, or for the next if it ends its own.
+    let mut announced: Option<(usize, Worth)> = None;
+    for (position, (index, author, text, reading)) in found.iter().enumerate() {
+        let score = reading.fact_score(|word| uses[&word] <= 2);
+        let mut worth = match author {
+            Author::User => worth(reading, score),
+            Author::Plan | Author::Other => Worth::Passing,
+        };
+        if let Some((until, lead)) = announced
+            && *index <= until
+            && *author == Author::User
+            && (lead == Worth::Rule || !reading.is_request())
+        {
+            worth = worth.min(lead);
+        }
+        if *author == Author::User && reading.announces(text) {
+            let is_last = found.get(position + 1).is_some_and(|next| next.0 != *index);
+            let until = index + usize::from(is_last && text.ends_with(':'));
+            announced = Some((until, worth.clamp(Worth::Rule, Worth::Fact)));
+        }
+        let is_at_an_end = *index == 0 || index + 1 == paragraphs.len();
+        sentences.push(Sentence {
+            text: text::one_line(text).into_owned(),
+            author: *author,
+            worth,
+            is_request: reading.is_request(),
+            is_assent: reading.is_assent,
+            score: score + f32::from(u8::from(is_at_an_end)),
+            subjects: reading.subjects.clone(),
+        });
+    }
+    if is_opening {
+        promote_opening(&mut sentences);
+    }
+    sentences.retain(|sentence| sentence.author == Author::User || sentence.worth == Worth::Fact);
+    sentences
+}
+
+fn worth(reading: &Reading, score: f32) -> Worth {
+    let is_question = reading.has(Cue::Question);
+    if reading.is_assent {
+        Worth::Passing
+    } else if reading.has(Cue::Retraction) || (reading.has(Cue::Change) && !is_question) {
+        Worth::Change
+    } else if reading.has(Cue::FirmRule) || (reading.is_rule() && !is_question) {
+        Worth::Rule
+    } else if !is_question && (reading.has(Cue::Memo) || score >= FACT) {
+        Worth::Fact
+    } else if reading.is_request() && !reading.has(Cue::Wish) {
+        Worth::Passing
+    } else {
+        Worth::Remark
+    }
+}
+
+fn promote_opening(sentences: &mut [Sentence]) {
+    let mut ranked: Vec<&mut Sentence> = sentences.iter_mut().collect();
+    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let (mut bytes, mut strays) = (0, 0);
+    for sentence in ranked {
+        if sentence.author != Author::User {
+            if sentence.score >= STRAY_FACT && strays < MAX_STRAY_FACTS {
+                sentence.worth = Worth::Fact;
+                strays += 1;
+            }
+        } else if sentence.worth > Worth::Fact && !sentence.is_assent {
+            bytes += sentence.text.len();
+            if bytes <= OPENING_BYTES {
+                sentence.worth = Worth::Fact;
+            }
+        }
+    }
+}
+
+fn both_ends(prompt: &str) -> std::borrow::Cow<'_, str> {
+    if prompt.len() <= 2 * MAX_END_BYTES {
+        return prompt.into();
+    }
+    let head = text::head(prompt, MAX_END_BYTES);
+    let (middle, tail) = prompt.split_at(prompt.ceil_char_boundary(prompt.len() - MAX_END_BYTES));
+    // A fence that opens or closes in the part left out must still do so.
+    let fences = memchr::memmem::find_iter(&middle.as_bytes()[head.len()..], "\n```").count();
+    format!("{head}{}\n{tail}", "\n```".repeat(fences % 2)).into()
+}
+
+/// The first heading of a plan or document.
+pub(super) fn title(document: &str) -> Option<String> {
+    let heading = document.lines().find(|line| line.starts_with('#'))?;
+    Some(quote(heading.trim_start_matches('#'), 160))
+}
+
+/// The title of the plan that `prompt` hands over, if that is what it does.
+pub(super) fn plan_title(prompt: &str) -> Option<String> {
+    title(&prompt[prompt.find(paste::PLAN_START)?..])
+}
+
+/// The last sentence of what the agent said.
+pub(super) fn last_sentence(said: &str) -> Option<String> {
+    let line = said
+        .lines()
+        .rfind(|line| line.contains(char::is_alphabetic))?;
+    Some(quote(sentences::split(line).last()?, 200))
+}
+
+/// `text` fit for one line of a packet: masked, and cut after about `bytes` bytes.
+pub(super) fn quote(text: &str, bytes: usize) -> String {
+    // Masking comes first, since the start of a credential may no longer look like one.
+    let masked = mask(text::head(text, bytes + 4096));
+    let line = masked.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = text::one_line(&line);
+    if line.len() <= bytes {
+        return line.into_owned();
+    }
+    format!("{}…", text::head(&line, bytes).trim_end())
+}

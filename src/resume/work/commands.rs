@@ -1,0 +1,147 @@
+//! The last test or build, and commands that failed and were not put right.
+//!
+//! A result is given as the exit code and the tool's own lines. A pipe hides a failure behind exit
+//! code 0, so no verdict is drawn from either.
+
+use std::collections::VecDeque;
+
+use super::shell;
+use crate::host::transcript::ToolResult;
+use crate::resume::words::quote;
+
+const MAX_FAILED: usize = 3;
+/// A failure this many calls ago has been dealt with or given up.
+const FAILURE_LIFE: u64 = 40;
+const MAX_COMMAND_BYTES: usize = 100;
+const MAX_LINE_BYTES: usize = 140;
+const MAX_TROUBLE_LINES: usize = 3;
+
+pub(in crate::resume) struct Run {
+    command: String,
+    /// `None` where the client said only that it failed.
+    exit_code: Option<i32>,
+    output: String,
+    pub clock: u64,
+}
+
+#[derive(Default)]
+pub(in crate::resume) struct Commands {
+    pub last_check: Option<Run>,
+    /// The newest last.
+    pub failed: VecDeque<Run>,
+}
+
+impl Commands {
+    pub fn ran(&mut self, command: String, result: &ToolResult, clock: u64) {
+        (self.failed).retain(|run| run.command != command && run.clock + FAILURE_LIFE > clock);
+        let is_check = shell::is_check(&command);
+        if !is_check && !result.is_error {
+            return;
+        }
+        let run = Run {
+            command,
+            exit_code: if result.is_error {
+                result.exit_code()
+            } else {
+                Some(0)
+            },
+            output: result.output().into_owned(),
+            clock,
+        };
+        if is_check {
+            self.last_check = Some(run);
+        } else {
+            if self.failed.len() == MAX_FAILED {
+                self.failed.pop_front();
+            }
+            self.failed.push_back(run);
+        }
+    }
+}
+
+impl Run {
+    /// The command, its exit code, and up to `trouble` lines that name a failure beside the totals.
+    fn describe(&self, trouble: usize) -> String {
+        let is_own = |line: &&str| {
+            line.contains(char::is_alphanumeric)
+                && !line.starts_with("[tare")
+                && !line.ends_with("persisted-output>")
+        };
+        let lines: Vec<&str> = self.output.lines().map(str::trim).filter(is_own).collect();
+        let troubled: Vec<usize> = (0..lines.len())
+            .filter(|&at| names_trouble(lines[at]))
+            .collect();
+        let mut chosen: Vec<usize> = troubled.iter().copied().take(trouble).collect();
+        let left_out = troubled.len() - chosen.len();
+        let totals = lines.iter().rposition(|line| is_totals(line));
+        chosen.extend(totals.or(lines.len().checked_sub(1).filter(|_| chosen.is_empty())));
+        chosen.sort_unstable();
+        chosen.dedup();
+        let mut text = format!("`{}` ", quote(&self.command, MAX_COMMAND_BYTES));
+        text += &self
+            .exit_code
+            .map_or("failed".to_owned(), |code| format!("exited {code}"));
+        for (index, at) in chosen.into_iter().enumerate() {
+            text += if index == 0 { ": " } else { " | " };
+            text += &quote(
+                without_colour(lines[at]).trim_matches(['=', '-', ' ']),
+                MAX_LINE_BYTES,
+            );
+        }
+        if left_out > 1 {
+            text += " | …";
+        }
+        text
+    }
+
+    pub fn in_full(&self) -> String {
+        self.describe(MAX_TROUBLE_LINES)
+    }
+
+    pub fn in_brief(&self) -> String {
+        self.describe(1)
+    }
+}
+
+fn names_trouble(line: &str) -> bool {
+    #[rustfmt::skip]
+    const MARKS: [&str; 13] = [
+        "FAIL", "ERROR", "error:", "error[", "error TS", "Error:", "panic", "fatal:", "✗", "✕",
+        "(fail)", "not found", "undefined:",
+    ];
+    let is_banner = line.starts_with("===") && !line.contains(|c: char| c.is_ascii_digit());
+    let has_failures = || {
+        let words: Vec<&str> = line.split([' ', ',', ';']).collect();
+        (words.windows(2))
+            .any(|two| two[0].parse::<u64>().is_ok_and(|n| n > 0) && two[1].starts_with("fail"))
+    };
+    let is_pass = line.ends_with("... ok") || line.contains("PASS") || line.starts_with("=== RUN");
+    (MARKS.iter().any(|mark| line.contains(mark)) && !is_banner && !is_pass) || has_failures()
+}
+
+fn is_totals(line: &str) -> bool {
+    let marks = [
+        " passed",
+        " failed",
+        " passing",
+        " failing",
+        " errors",
+        " issues",
+        " tests",
+        " failures",
+    ];
+    marks.iter().any(|mark| {
+        line.match_indices(mark)
+            .any(|(at, _)| line[..at].ends_with(|c: char| c.is_ascii_digit()))
+    })
+}
+
+fn without_colour(line: &str) -> String {
+    let mut parts = line.split("\x1b[");
+    let first = parts.next().unwrap_or_default();
+    let rest = parts.map(|part| {
+        part.split_once(|c: char| c.is_ascii_alphabetic())
+            .map_or("", |(_, text)| text)
+    });
+    std::iter::once(first).chain(rest).collect()
+}

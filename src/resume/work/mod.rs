@@ -1,0 +1,229 @@
+//! The state of the work, gathered in one pass over a whole transcript.
+//!
+//! Summaries and earlier packets are never read: they are copies, and a copy of a copy decays.
+
+mod commands;
+mod dialogue;
+mod files;
+mod shell;
+mod tasks;
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use rustc_hash::FxHashMap;
+
+use crate::host::transcript::{self, Call, Event, Input, Outcome, Row, ToolResult};
+use commands::Commands;
+pub(super) use dialogue::{Dialogue, Prompt, Said};
+use files::Files;
+use tasks::Tasks;
+
+/// Calls whose results never came are settled once this many wait.
+const MAX_PENDING: usize = 4_096;
+
+/// All that a packet is made from.
+#[derive(Default)]
+pub struct Work {
+    pub(super) dialogue: Dialogue,
+    pub(super) files: Files,
+    pub(super) tasks: Tasks,
+    pub(super) commands: Commands,
+    pending: FxHashMap<String, Pending>,
+    /// Counts calls, to order what they did.
+    clock: u64,
+}
+
+/// A call that waits for its result.
+enum Pending {
+    Edit(String),
+    Read {
+        path: String,
+        is_part: bool,
+    },
+    Bash {
+        command: String,
+        cwd: String,
+        is_main: bool,
+    },
+    TaskCreate(String),
+    Plan(String),
+    Questions,
+}
+
+impl Work {
+    /// From a conversation's transcript and its subagents' files.
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut work = Self::default();
+        let stats = transcript::read(path, |row, event| work.see(row, event, row.is_main()))
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        ensure!(
+            stats.records > 0 || stats.damaged == 0,
+            "{} is not a Claude Code transcript: no line of it is a JSON object",
+            path.display()
+        );
+        for file in transcript::subagent_files(path) {
+            // One unreadable subagent must not cost the whole packet.
+            let _ = transcript::read(&file, |row, event| work.see(row, event, false));
+        }
+        work.settle();
+        Ok(work)
+    }
+
+    /// From the text of one transcript.
+    pub fn read_from(source: impl Read) -> io::Result<Self> {
+        let mut work = Self::default();
+        transcript::read_from(source, |row, event| work.see(row, event, row.is_main()))?;
+        work.settle();
+        Ok(work)
+    }
+
+    /// Whether there is nothing to resume.
+    pub fn is_empty(&self) -> bool {
+        self.dialogue.goal().is_none()
+            && self.files.edited().is_empty()
+            && self.tasks.open().next().is_none()
+    }
+
+    /// The folder that the conversation worked in, if the transcript says.
+    pub fn folder(&self) -> Option<&Path> {
+        self.files.root()
+    }
+
+    fn see(&mut self, row: &Row, event: Event, is_main: bool) {
+        match event {
+            Event::Call(call) => self.call(row, &call, is_main),
+            Event::Result(result) => self.result(&result, is_main),
+            _ if !is_main => {}
+            Event::Prompt(prompt) => {
+                self.files.visit(&row.cwd());
+                self.dialogue.prompt(&prompt.text.decode());
+            }
+            Event::Command(command) if !command.is_local => {
+                self.files.visit(&row.cwd());
+                self.dialogue
+                    .command(command.name, &command.arguments.decode());
+            }
+            Event::Text(text) => self.dialogue.agent(&text.decode()),
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, row: &Row, call: &Call, is_main: bool) {
+        let pending = if call.is_edit() {
+            if is_main {
+                self.files.visit(&row.cwd());
+            }
+            call.file().map(|path| Pending::Edit(path.into_owned()))
+        } else {
+            match call.input() {
+                Input::Bash { command, .. } => Some(Pending::Bash {
+                    command: command.decode().into_owned(),
+                    cwd: row.cwd().into_owned(),
+                    is_main,
+                }),
+                _ if !is_main => None,
+                Input::Read {
+                    path,
+                    offset,
+                    limit,
+                } => Some(Pending::Read {
+                    path: path.into_owned(),
+                    is_part: offset.is_some() || limit.is_some(),
+                }),
+                Input::TaskCreate { subject, .. } => {
+                    Some(Pending::TaskCreate(subject.decode().into_owned()))
+                }
+                Input::TaskUpdate {
+                    id,
+                    status,
+                    subject,
+                } => {
+                    self.tasks.update(&id, status, &subject.decode());
+                    None
+                }
+                Input::Todos(todos) => {
+                    self.tasks.replace(&todos);
+                    None
+                }
+                Input::Plan(plan) => Some(Pending::Plan(plan.head(2_000).into_owned())),
+                Input::Questions(_) => Some(Pending::Questions),
+                _ => None,
+            }
+        };
+        if self.pending.len() >= MAX_PENDING {
+            self.settle();
+        }
+        if let Some(earlier) =
+            pending.and_then(|pending| self.pending.insert(call.id.to_owned(), pending))
+        {
+            self.assume_done(earlier);
+        }
+    }
+
+    fn result(&mut self, result: &ToolResult, is_main: bool) {
+        self.clock += 1;
+        if let Some(feedback) = result.feedback().filter(|_| is_main) {
+            self.dialogue.prompt(&feedback);
+        }
+        let Some(pending) = self.pending.remove(result.id) else {
+            return;
+        };
+        match (pending, result.outcome()) {
+            (
+                Pending::Bash {
+                    command,
+                    cwd,
+                    is_main,
+                },
+                outcome @ (Outcome::Done | Outcome::Failed),
+            ) => {
+                // `sed -i … && make` changed its file even though it failed.
+                if outcome == Outcome::Done || command.contains(['&', ';', '\n']) {
+                    for path in shell::written_files(&command, Path::new(&cwd)) {
+                        self.files.edit_by_command(&path, self.clock, is_main);
+                    }
+                }
+                if is_main && !result.is_background() {
+                    self.commands.ran(command, result, self.clock);
+                }
+            }
+            (Pending::Edit(path), Outcome::Done) => self.files.edit(&path, self.clock, is_main),
+            (Pending::Read { path, is_part }, Outcome::Done) => {
+                let range = is_part.then(|| result.read_range()).flatten();
+                self.files.read(&path, range, self.clock);
+            }
+            (Pending::TaskCreate(subject), Outcome::Done) => {
+                self.tasks.create(result.task_id(), &subject)
+            }
+            (Pending::Plan(plan), Outcome::Done) if plan.is_empty() => {
+                self.dialogue.approved(&result.plan().head(2_000));
+            }
+            (Pending::Plan(plan), Outcome::Done) => self.dialogue.approved(&plan),
+            (Pending::Questions, Outcome::Done) => {
+                for (question, answer) in result.answers() {
+                    self.dialogue.answer(&question.decode(), &answer.decode());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A result may not be on disk yet, and naming a file too many is the smaller harm.
+    fn assume_done(&mut self, pending: Pending) {
+        match pending {
+            Pending::Edit(path) => self.files.edit(&path, self.clock, false),
+            Pending::TaskCreate(subject) => self.tasks.create(None, &subject),
+            _ => {}
+        }
+    }
+
+    fn settle(&mut self) {
+        let mut pending: Vec<_> = self.pending.drain().collect();
+        pending.sort_by(|a, b| a.0.cmp(&b.0));
+        pending
+            .into_iter()
+            .for_each(|(_, call)| self.assume_done(call));
+    }
+}
