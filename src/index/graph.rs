@@ -1,0 +1,109 @@
+//! The import graph as the catalog keeps it, and which files a refresh must resolve again.
+
+use std::path::Path;
+
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+use super::access::read_text;
+use super::catalog::Draft;
+use super::read::{File, Index};
+use super::record::{self, Record};
+use super::resolve::{self, Resolver, Via};
+use super::segment::Segment;
+use super::syntax::Language;
+
+/// An edge to another file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Link(u32);
+
+impl Link {
+    pub(crate) fn file(self) -> u32 {
+        self.0 >> 2
+    }
+
+    pub(crate) fn via(self) -> Via {
+        [Via::Reexport, Via::Import, Via::Hub, Via::Package][self.0 as usize & 3]
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Graph {
+    /// For each file, in the order of the targets' paths.
+    pub links: Vec<Vec<Link>>,
+}
+
+impl Graph {
+    pub(super) fn resolve(
+        root: &Path,
+        draft: &Draft,
+        segments: &[&Segment; 2],
+        old: Option<&Index>,
+    ) -> Self {
+        let facts = |file: u32| {
+            let entry = draft.entries.get(file as usize)?;
+            let bytes = segments[entry.segment as usize].bytes(entry.document as usize);
+            Some(Record::read(bytes).parsed())
+        };
+        let read = |path: &str| read_text(&root.join(path), record::MAX_BYTES).ok();
+        let resolver = Resolver::new(draft.paths.iter().copied(), &facts, &read);
+        let interface = |file| facts(file).map(|parsed| resolve::interface(&parsed));
+        let stale = old.and_then(|old| stale(draft, old, interface));
+        let links = (0..draft.paths.len() as u32).into_par_iter().map(|file| {
+            let holds = stale.as_ref().is_some_and(|stale| !stale[file as usize]);
+            if let Some(old) = old.filter(|_| holds).and_then(|old| old.get(file)) {
+                return old.links().to_vec();
+            }
+            let edges = resolver.links(file).edges.into_iter();
+            (edges.map(|edge| Link(edge.to << 2 | edge.via as u32))).collect()
+        });
+        Self {
+            links: links.collect(),
+        }
+    }
+
+    pub(super) fn importers(&self) -> Vec<Vec<u32>> {
+        let mut importers = vec![Vec::new(); self.links.len()];
+        for (links, file) in self.links.iter().zip(0..) {
+            (links.iter()).for_each(|link| importers[link.file() as usize].push(file));
+        }
+        importers
+    }
+}
+
+/// Which files' links may have changed, or `None` if any may have.
+fn stale(draft: &Draft, old: &Index, interface: impl Fn(u32) -> Option<u64>) -> Option<Vec<bool>> {
+    (old.files().map(File::path).eq(draft.paths.iter().copied())).then_some(())?;
+    let mut stale = vec![false; draft.paths.len()];
+    let mut reshaped = Vec::new();
+    for (file, entry) in old.files().zip(&draft.entries) {
+        if file.entry().stamp == entry.stamp {
+            continue;
+        }
+        stale[file.id() as usize] = true;
+        let is_manifest = |ending| file.path().ends_with(ending);
+        match file.language() {
+            None if [".json", ".toml", ".mod", ".work", ".yaml"].into_iter().any(is_manifest) => {
+                return None;
+            }
+            None => {}
+            Some(_) if interface(file.id()) == Some(resolve::interface(&file.parsed())) => {}
+            // Their files share a package's names without importing each other.
+            Some(Language::Go | Language::Java) => return None,
+            Some(_) => reshaped.push(file),
+        }
+    }
+    let mut is_reshaped = vec![false; stale.len()];
+    while let Some(file) = reshaped.pop() {
+        if std::mem::replace(&mut is_reshaped[file.id() as usize], true) {
+            continue;
+        }
+        for importer in file.importers() {
+            stale[importer.id() as usize] = true;
+            let passes_on = |link: &Link| link.file() == file.id() && link.via() == Via::Reexport;
+            reshaped.extend(importer.links().iter().any(passes_on).then_some(importer));
+        }
+    }
+    Some(stale)
+}

@@ -1,0 +1,73 @@
+//! Telling files that hold credentials, by name and by content.
+
+use memchr::memmem;
+
+use super::terms::is_listed;
+
+/// Whether the file at this path within a project is of a kind that holds credentials. Code that
+/// merely handles them, such as `secrets.py` or `credentials/tls.go`, is not.
+pub(crate) fn has_secret_name(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let is_data = extension.is_empty()
+        || is_listed("json yaml yml toml ini cfg conf txt xml csv properties enc", extension);
+    let ends_in = |word| stem.rsplit(['.', '_', '-']).next() == Some(word);
+    let is_template = is_listed("example sample template dist", extension);
+    (name.starts_with(".env.") && !is_template)
+        || is_listed("env envrc pem key p8 p12 pfx jks keystore ppk kdbx gpg ovpn tfvars tfstate secret \
+             secrets netrc npmrc pypirc pgpass htpasswd git-credentials dockercfg s3cfg", extension)
+        || is_listed("id_rsa id_dsa id_ecdsa id_ed25519 _netrc kubeconfig .dev.vars token.json auth.json", name)
+        || name.ends_with(".tfstate.backup")
+        || (is_data
+            && (["secret", "secrets", "credentials"].into_iter().any(ends_in)
+                || ["secrets.", "client_secret", "service-account"]
+                    .iter()
+                    .any(|start| name.starts_with(start))))
+        || folder.split('/').any(|folder| {
+            is_listed(".ssh .aws .gnupg .kube .secrets", folder) || (is_data && folder == "secrets")
+        })
+}
+
+/// Whether `text` holds a private key: the header, and key material straight after it. Code that
+/// only mentions the header does not.
+pub(crate) fn holds_private_key(text: &str) -> bool {
+    const MATERIAL: usize = 48;
+    const HEADER_END: &str = "PRIVATE KEY-----";
+    memmem::find_iter(text.as_bytes(), HEADER_END).any(|at| {
+        let after = text[at + HEADER_END.len()..].trim_start_matches("\\n");
+        let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+        let material = after.trim_start().bytes().take(MATERIAL);
+        material.filter(is_base64).count() == MATERIAL
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_are_told_from_code_about_them() {
+        let secret = ".env api/.ENV.local prod.env tls/server.key id_rsa .npmrc config/secrets.yml \
+                      gcp-credentials.json .aws/config secrets/db.txt prod.tfvars";
+        let plain = ".env.example src/env.ts secrets.py credentials/tls.go src/key.rs \
+                     secrets/store.go docs/secrets.md";
+        for path in secret.split(' ') {
+            assert!(has_secret_name(path), "{path}");
+        }
+        for path in plain.split(' ') {
+            assert!(!has_secret_name(path), "{path}");
+        }
+    }
+
+    #[test]
+    fn a_key_needs_material_after_its_header() {
+        let header = "-----BEGIN PRIVATE KEY-----";
+        let material = "dummy".repeat(13);
+        assert!(holds_private_key(&format!("{header}\r\n{material}")));
+        assert!(holds_private_key(&format!("\"{header}\\n{material}\"")));
+        assert!(!holds_private_key(&format!(
+            "if pem.startswith('{header}'): return {material}"
+        )));
+    }
+}

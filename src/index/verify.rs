@@ -1,0 +1,53 @@
+//! Checking an indexed file against the disk just before it is named, since the index may be behind.
+
+use std::fs;
+
+use super::access::{EXCLUDE_FILE, IGNORE_FILES, read_text};
+use super::read::{File, Index};
+use super::record::{self, Span};
+use super::walk::{stamp, stamp_of};
+use super::catalog;
+use crate::state::Project;
+
+/// A file that may be named.
+#[derive(Debug)]
+pub(crate) enum OnDisk {
+    Same,
+    /// It has this text now.
+    Changed(String),
+}
+
+impl OnDisk {
+    /// `None` if the file is gone, has become a link or a secret, or may be ignored by now.
+    pub(crate) fn of(project: &Project, index: &Index, file: File) -> Option<Self> {
+        let path = project.root.join(file.path());
+        let entry = fs::symlink_metadata(&path).ok().filter(|e| e.is_file())?;
+        let heeded = index.catalog.section::<u64>(catalog::IGNORE_FILES);
+        let folders = (path.ancestors().skip(1)).take_while(|up| up.starts_with(&project.root));
+        let is_heeded = |stamp| stamp == 0 || heeded.binary_search(&stamp).is_ok();
+        let rules_hold = folders
+            .flat_map(|folder| IGNORE_FILES.map(|name| folder.join(name)))
+            .chain([project.main.join(EXCLUDE_FILE)])
+            .all(|rules| is_heeded(stamp_of(&rules)));
+        if !rules_hold || path.canonicalize().ok()? != path {
+            None
+        } else if stamp(&entry) == file.entry().stamp {
+            Some(Self::Same)
+        } else {
+            read_text(&path, record::MAX_BYTES).ok().map(Self::Changed)
+        }
+    }
+
+    /// The line that a definition is on now, if there is no doubt of it.
+    pub(crate) fn line(&self, file: File, span: &Span) -> Option<u32> {
+        let Self::Changed(text) = self else {
+            return Some(span.line);
+        };
+        let is_same = |digest| digest == span.line_digest;
+        let alike = (file.record().spans.iter())
+            .filter(|other| is_same(other.line_digest) && other.line != span.line);
+        let mut lines = (text.lines().zip(1..)).filter(|(line, _)| is_same(record::line_digest(line)));
+        let (_, line) = lines.next()?;
+        (lines.next().is_none() && alike.count() == 0).then_some(line)
+    }
+}
