@@ -46,7 +46,10 @@ pub fn run(args: Args) -> Result<()> {
     let index = super::index::fresh(&Project::current()?)?;
     let mut ranking = rank::rank(&index, &prompt, args.limit);
     if !args.explain {
-        ranking.files.iter_mut().for_each(|file| file.reasons.clear());
+        ranking
+            .files
+            .iter_mut()
+            .for_each(|file| file.reasons.clear());
     }
     if args.json {
         return print::json(&ranking);
@@ -60,7 +63,12 @@ fn table(ranking: &Ranking, explain: bool) -> Result<String> {
     }
     let mut out = String::new();
     for file in &ranking.files {
-        write!(out, "{:3.0}%  {}", file.share * 100.0, text::one_line(file.path))?;
+        write!(
+            out,
+            "{:3.0}%  {}",
+            file.share * 100.0,
+            text::one_line(file.path)
+        )?;
         if let Some(found) = &file.definition {
             let name = text::one_line(found.name);
             write!(out, ":{} {} {name}", found.line, found.kind.name())?;

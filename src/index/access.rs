@@ -155,7 +155,9 @@ pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String, Refusal> {
     let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
     let file = File::options().read(true).custom_flags(flags).open(path)?;
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
-    (&file).take(SNIFF_BYTES.min(limit)).read_to_end(&mut bytes)?;
+    (&file)
+        .take(SNIFF_BYTES.min(limit))
+        .read_to_end(&mut bytes)?;
     let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
     if (!is_utf16 && bytes.contains(&0)) || bytes.starts_with(b"%PDF-") {
         return Err(Refusal::Binary);

@@ -27,9 +27,15 @@ use super::walk::{self, Listed, Tree};
 /// How far a refresh has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
-    Listing { entries: u64 },
+    Listing {
+        entries: u64,
+    },
     /// Of the new and changed files. `code_bytes` is how much of them must be parsed.
-    Reading { done: u64, files: u64, code_bytes: u64 },
+    Reading {
+        done: u64,
+        files: u64,
+        code_bytes: u64,
+    },
 }
 
 /// The slow steps of a refresh, which a caller that builds many indexes can cache.
@@ -101,7 +107,10 @@ fn plan<'a>(tree: &'a Tree, old: Option<&'a Index>) -> (Vec<Planned<'a>>, Vec<u6
         if same.is_none() && known.binary_search(&listed.stamp).is_ok() {
             refused.push(listed.stamp);
         } else {
-            plan.push((listed, same.filter(|file| file.entry().stamp == listed.stamp)));
+            plan.push((
+                listed,
+                same.filter(|file| file.entry().stamp == listed.stamp),
+            ));
         }
     }
     (plan, refused)
@@ -209,7 +218,11 @@ impl<'a> Refresh<'a> {
         };
         let history = history.map(|commits| History::write(self.folder, &commits));
         let uncommitted = head.map(|_| git::uncommitted(self.root, &[]));
-        Ok((digest, history.transpose()?, uncommitted.unwrap_or_default()))
+        Ok((
+            digest,
+            history.transpose()?,
+            uncommitted.unwrap_or_default(),
+        ))
     }
 
     /// The old base segment, unless so much has changed since it was written that a new one pays.

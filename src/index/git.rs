@@ -23,7 +23,12 @@ pub struct Commit {
 fn git(root: &Path) -> Command {
     let mut command = Command::new("git");
     // Started from within a git hook, these would point at another repository.
-    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+    for name in [
+        "GIT_DIR",
+        "GIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_COMMON_DIR",
+    ] {
         command.env_remove(name);
     }
     command
@@ -122,7 +127,14 @@ fn folder(root: &Path) -> Option<PathBuf> {
 /// 0 outside a repository.
 pub(super) fn position(root: &Path) -> u64 {
     folder(root).map_or(0, |folder| {
-        let names = ["HEAD", "logs/HEAD", "COMMIT_EDITMSG", "ORIG_HEAD", "shallow", "reftable"];
+        let names = [
+            "HEAD",
+            "logs/HEAD",
+            "COMMIT_EDITMSG",
+            "ORIG_HEAD",
+            "shallow",
+            "reftable",
+        ];
         let stamps = names.map(|name| stamp_of(&folder.join(name)));
         xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&stamps))
     })

@@ -84,7 +84,10 @@ fn stale(draft: &Draft, old: &Index, interface: impl Fn(u32) -> Option<u64>) -> 
         stale[file.id() as usize] = true;
         let is_manifest = |ending| file.path().ends_with(ending);
         match file.language() {
-            None if [".json", ".toml", ".mod", ".work", ".yaml"].into_iter().any(is_manifest) => {
+            None if [".json", ".toml", ".mod", ".work", ".yaml"]
+                .into_iter()
+                .any(is_manifest) =>
+            {
                 return None;
             }
             None => {}

@@ -18,8 +18,7 @@ use crate::text;
 const PATHS: usize = 0;
 const COMMITS_OF_SLOT: usize = 2;
 const SLOTS_OF_COMMIT: usize = 4;
-const SUBJECTS: usize = 6;
-const LISTS: usize = 8;
+const LISTS: usize = 6;
 
 /// A commit of more files is a sweep, and says nothing of any one of them.
 const MAX_FILES: usize = 40;
@@ -33,12 +32,16 @@ impl History {
         let mut moved_to: FxHashMap<&str, &str> = FxHashMap::default();
         let mut changes: Vec<(&str, u32)> = Vec::new();
         let (mut splitter, mut inverter) = (Splitter::default(), Inverter::new());
-        let subjects = (commits.iter()).map(|commit| text::head(&commit.subject, MAX_SUBJECT_BYTES));
-        for ((commit, subject), age) in commits.iter().zip(subjects.clone()).zip(0..) {
+        for (commit, age) in commits.iter().zip(0..) {
             if commit.changed.len() <= MAX_FILES {
                 let today = |path| moved_to.get(path).copied().unwrap_or(path);
-                changes.extend(commit.changed.iter().map(|path| (today(path.as_str()), age)));
-                let mut terms = splitter.of_text(subject);
+                changes.extend(
+                    commit
+                        .changed
+                        .iter()
+                        .map(|path| (today(path.as_str()), age)),
+                );
+                let mut terms = splitter.of_text(text::head(&commit.subject, MAX_SUBJECT_BYTES));
                 terms.sort_unstable();
                 terms.dedup();
                 let strength = (2000 / (8 + terms.len())) as u8;
@@ -60,14 +63,16 @@ impl History {
         writer.lists::<u8>(files.clone().map(|file| file[0].0))?;
         writer.lists(files.map(|file| file.iter().map(|change| change.1).collect::<Vec<_>>()))?;
         writer.lists(slots)?;
-        writer.lists::<u8>(subjects)?;
         inverter.write(&mut writer)?;
         let name = |checksum| table::part_path(folder, checksum);
         Ok(Self(writer.finish(name)?))
     }
 
     pub(crate) fn commits(&self) -> usize {
-        self.0.section::<u32>(SUBJECTS).len().saturating_sub(1)
+        self.0
+            .section::<u32>(SLOTS_OF_COMMIT)
+            .len()
+            .saturating_sub(1)
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
@@ -82,10 +87,6 @@ impl History {
 
     pub(super) fn slots_of(&self, commit: usize) -> &[u32] {
         self.0.list(SLOTS_OF_COMMIT, commit)
-    }
-
-    pub(crate) fn subject(&self, commit: usize) -> &str {
-        table::text(self.0.list(SUBJECTS, commit))
     }
 
     /// How many subjects hold `term`, and their commits.

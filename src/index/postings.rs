@@ -55,10 +55,14 @@ impl Inverter {
 
     /// Writes two sections: the entries, and where each bucket of them starts.
     pub(super) fn write(mut self, writer: &mut Writer) -> Result<()> {
-        let order = |&(term, posting): &(Term, Posting)| u64::from(term) << 32 | u64::from(posting.0);
+        let order =
+            |&(term, posting): &(Term, Posting)| u64::from(term) << 32 | u64::from(posting.0);
         (self.shards.par_iter_mut()).for_each(|shard| shard.sort_unstable_by_key(order));
         let same_term = |a: &(Term, Posting), b: &(Term, Posting)| a.0 == b.0;
-        let terms = self.shards.iter().map(|all| all.chunk_by(same_term).count());
+        let terms = self
+            .shards
+            .iter()
+            .map(|all| all.chunk_by(same_term).count());
         let buckets = terms.sum::<usize>() / 8 + 1;
         let (mut starts, mut written) = (Vec::with_capacity(buckets + 1), 0);
         for shard in self.shards {

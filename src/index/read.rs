@@ -196,7 +196,8 @@ impl<'a> File<'a> {
 
     /// The files of the project that it imports, each once.
     pub fn imports(self) -> impl Iterator<Item = (File<'a>, Via)> {
-        (self.links().iter()).filter_map(move |link| Some((self.index.get(link.file())?, link.via())))
+        (self.links().iter())
+            .filter_map(move |link| Some((self.index.get(link.file())?, link.via())))
     }
 
     /// The files that import it, each once.
@@ -215,7 +216,9 @@ impl<'a> File<'a> {
     }
 
     pub(crate) fn importer_ids(self) -> &'a [u32] {
-        self.index.catalog.list(catalog::IMPORTERS, self.id as usize)
+        self.index
+            .catalog
+            .list(catalog::IMPORTERS, self.id as usize)
     }
 
     pub(crate) fn links(self) -> &'a [Link] {

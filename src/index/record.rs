@@ -235,7 +235,8 @@ pub(super) fn encode(path: &str, source: &str, role: Role, parsed: &Parsed) -> V
             let (mut count, place) = (0, (number.min(MAX_LINES) as u32) << 1);
             terms::words(line, |at| count += note(splitter.of_word(&line[at]), place));
             length += count as u32;
-            if let Some(span) = (owners.get(number)).and_then(|&at| spans.get_mut(usize::from(at))) {
+            if let Some(span) = (owners.get(number)).and_then(|&at| spans.get_mut(usize::from(at)))
+            {
                 span.length = (usize::from(span.length) + count).min(u16::MAX.into()) as u16;
             }
         }
@@ -338,7 +339,9 @@ fn group(mut found: Vec<u64>) -> (Vec<Term>, Vec<Usage>, Vec<Place>) {
         let lines = (places.len() - start) as u32;
         let start = start.min(MAX_START) as u32;
         terms.push((all[0] >> 32) as Term);
-        usages.push(Usage(start << 13 | lines << 6 | definitions.min(7) << 3 | flags));
+        usages.push(Usage(
+            start << 13 | lines << 6 | definitions.min(7) << 3 | flags,
+        ));
     }
     (terms, usages, places)
 }

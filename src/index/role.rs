@@ -41,7 +41,9 @@ impl Role {
 
     /// Whether a word that ends in this, after a dot, is likely to be the name of a file.
     pub(crate) fn is_known_extension(extension: &str) -> bool {
-        [CODE, PROSE, SETTINGS].iter().any(|list| is_listed(list, extension))
+        [CODE, PROSE, SETTINGS]
+            .iter()
+            .any(|list| is_listed(list, extension))
     }
 
     pub fn of_path(path: &str) -> Self {
@@ -56,7 +58,8 @@ impl Role {
             || is_listed("test tests conftest", stem)
             || ends("_test _tests .test .spec _spec .test-d")
             || ["Test.", "Tests."].iter().any(|end| path.contains(end));
-        let is_test_folder = |folder: &str| folder.ends_with("-tests") || folder.ends_with("_tests");
+        let is_test_folder =
+            |folder: &str| folder.ends_with("-tests") || folder.ends_with("_tests");
         if under(COPIED_FOLDERS)
             || is_listed(MACHINE_MADE, extension)
             || ends(".min -lock .pb _pb2 _pb2_grpc .generated _generated .gen")
@@ -85,7 +88,9 @@ impl Role {
                     || (line.contains("generated") && line.contains("do not "))
                     || ["file is", "file was", "file has been"].iter().any(|lead| {
                         let rest = line.split_once(lead).map_or("", |(_, rest)| rest);
-                        rest.split_whitespace().take(2).any(|word| word.contains("generated"))
+                        rest.split_whitespace()
+                            .take(2)
+                            .any(|word| word.contains("generated"))
                     }))
         };
         let lines = memchr::memchr_iter(b'\n', source.as_bytes()).count() + 1;
@@ -109,12 +114,21 @@ mod tests {
     #[test]
     fn paths_tell_roles() {
         let cases = [
-            (Role::Source, "src/latest.py src/main/java/com/example/A.java a/contest.rb"),
-            (Role::Test, "a/test_b.py a/b.spec.ts a_test.go src/ATest.java tests/a.json"),
+            (
+                Role::Source,
+                "src/latest.py src/main/java/com/example/A.java a/contest.rb",
+            ),
+            (
+                Role::Test,
+                "a/test_b.py a/b.spec.ts a_test.go src/ATest.java tests/a.json",
+            ),
             (Role::Example, "examples/a.py benches/a.rs"),
             (Role::Docs, "README.md docs/conf.py"),
             (Role::Other, "Makefile Cargo.toml .gitignore"),
-            (Role::Generated, "vendor/a.go a.min.js package-lock.json a.pb.go"),
+            (
+                Role::Generated,
+                "vendor/a.go a.min.js package-lock.json a.pb.go",
+            ),
         ];
         for (role, paths) in cases {
             for path in paths.split(' ') {

@@ -11,16 +11,27 @@ pub(crate) fn has_secret_name(path: &str) -> bool {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let is_data = extension.is_empty()
-        || is_listed("json yaml yml toml ini cfg conf txt xml csv properties enc", extension);
+        || is_listed(
+            "json yaml yml toml ini cfg conf txt xml csv properties enc",
+            extension,
+        );
     let ends_in = |word| stem.rsplit(['.', '_', '-']).next() == Some(word);
     let is_template = is_listed("example sample template dist", extension);
     (name.starts_with(".env.") && !is_template)
-        || is_listed("env envrc pem key p8 p12 pfx jks keystore ppk kdbx gpg ovpn tfvars tfstate secret \
-             secrets netrc npmrc pypirc pgpass htpasswd git-credentials dockercfg s3cfg", extension)
-        || is_listed("id_rsa id_dsa id_ecdsa id_ed25519 _netrc kubeconfig .dev.vars token.json auth.json", name)
+        || is_listed(
+            "env envrc pem key p8 p12 pfx jks keystore ppk kdbx gpg ovpn tfvars tfstate secret \
+             secrets netrc npmrc pypirc pgpass htpasswd git-credentials dockercfg s3cfg",
+            extension,
+        )
+        || is_listed(
+            "id_rsa id_dsa id_ecdsa id_ed25519 _netrc kubeconfig .dev.vars token.json auth.json",
+            name,
+        )
         || name.ends_with(".tfstate.backup")
         || (is_data
-            && (["secret", "secrets", "credentials"].into_iter().any(ends_in)
+            && (["secret", "secrets", "credentials"]
+                .into_iter()
+                .any(ends_in)
                 || ["secrets.", "client_secret", "service-account"]
                     .iter()
                     .any(|start| name.starts_with(start))))

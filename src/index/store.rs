@@ -29,13 +29,21 @@ const LONG: &str = "long";
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(tag = "state", rename_all = "lowercase")]
 pub enum Health {
-    Ready { files: usize, commits: usize, bytes: u64 },
+    Ready {
+        files: usize,
+        commits: usize,
+        bytes: u64,
+    },
     /// The first build is running.
     Building,
     /// None has been built, or it is damaged or of another version. The next prompt builds one.
     Missing,
-    Declined { reason: String },
-    Failed { reason: String },
+    Declined {
+        reason: String,
+    },
+    Failed {
+        reason: String,
+    },
 }
 
 #[derive(Debug)]
@@ -46,7 +54,10 @@ pub(super) struct Store<'a> {
 
 impl<'a> Store<'a> {
     pub(super) fn of(project: &'a Project) -> Result<Self> {
-        let folder = Dirs::get()?.cache.join("index").join(project.worktree_key());
+        let folder = Dirs::get()?
+            .cache
+            .join("index")
+            .join(project.worktree_key());
         Ok(Self { project, folder })
     }
 
@@ -71,9 +82,11 @@ impl<'a> Store<'a> {
 
     pub(super) fn is_home(&self) -> bool {
         let is_within = |home: &Path| home.starts_with(&self.project.root);
-        config::variable("HOME").map(PathBuf::from).is_some_and(|home| {
-            is_within(&home) || home.canonicalize().is_ok_and(|home| is_within(&home))
-        })
+        config::variable("HOME")
+            .map(PathBuf::from)
+            .is_some_and(|home| {
+                is_within(&home) || home.canonicalize().is_ok_and(|home| is_within(&home))
+            })
     }
 
     pub(super) fn was_declined(&self) -> bool {
@@ -114,7 +127,9 @@ impl<'a> Store<'a> {
                 if is_declined {
                     let _ = fs::remove_file(self.folder.join(super::catalog::FILE_NAME));
                 }
-                let marker = self.folder.join(if is_declined { DECLINED } else { FAILED });
+                let marker = self
+                    .folder
+                    .join(if is_declined { DECLINED } else { FAILED });
                 let _ = state::write_cache(&marker, format!("{error:#}").as_bytes());
             }
         }
@@ -153,7 +168,9 @@ fn age(path: &Path) -> Duration {
 
 fn size(folder: &Path) -> u64 {
     let files = fs::read_dir(folder).into_iter().flatten().flatten();
-    files.filter_map(|file| Some(file.metadata().ok()?.len())).sum()
+    files
+        .filter_map(|file| Some(file.metadata().ok()?.len()))
+        .sum()
 }
 
 /// Removes the indexes beside `own` that are past their age, or past `budget` bytes in all.
@@ -191,7 +208,13 @@ mod tests {
             lock.set_modified(used).unwrap();
             lock
         };
-        let all = [("own", 99), ("new", 1), ("less", 2), ("old", 31), ("busy", 40)];
+        let all = [
+            ("own", 99),
+            ("new", 1),
+            ("less", 2),
+            ("old", 31),
+            ("busy", 40),
+        ];
         let locks = all.map(|(name, days)| make(name, days));
         locks[4].lock().unwrap();
         let left = || all.map(|(name, _)| cache.path().join(name).exists());

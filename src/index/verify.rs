@@ -3,10 +3,10 @@
 use std::fs;
 
 use super::access::{EXCLUDE_FILE, IGNORE_FILES, read_text};
+use super::catalog;
 use super::read::{File, Index};
 use super::record::{self, Span};
 use super::walk::{stamp, stamp_of};
-use super::catalog;
 use crate::state::Project;
 
 /// A file that may be named.
@@ -46,7 +46,8 @@ impl OnDisk {
         let is_same = |digest| digest == span.line_digest;
         let alike = (file.record().spans.iter())
             .filter(|other| is_same(other.line_digest) && other.line != span.line);
-        let mut lines = (text.lines().zip(1..)).filter(|(line, _)| is_same(record::line_digest(line)));
+        let mut lines =
+            (text.lines().zip(1..)).filter(|(line, _)| is_same(record::line_digest(line)));
         let (_, line) = lines.next()?;
         (lines.next().is_none() && alike.count() == 0).then_some(line)
     }

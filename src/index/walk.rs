@@ -81,7 +81,10 @@ pub(super) struct Tree {
     pub changed: (i64, i64),
 }
 
-pub(super) fn walk(access: &Access, progress: &(dyn Fn(Progress) + Sync)) -> Result<Tree, Declined> {
+pub(super) fn walk(
+    access: &Access,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Tree, Declined> {
     let walker = Walker {
         access,
         progress,
@@ -113,9 +116,8 @@ impl Walker<'_> {
         let entries: Vec<_> = listing.flatten().filter_map(named).collect();
         let holds = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
         let is_second_checkout = || Project::of(&absolute).main != absolute;
-        let is_not_the_projects = holds("pyvenv.cfg")
-            || holds("CACHEDIR.TAG")
-            || (holds(".git") && is_second_checkout());
+        let is_not_the_projects =
+            holds("pyvenv.cfg") || holds("CACHEDIR.TAG") || (holds(".git") && is_second_checkout());
         let mut tree = Tree::default();
         if depth > MAX_DEPTH || (depth > 0 && is_not_the_projects) {
             return Ok(tree);

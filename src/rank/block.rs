@@ -72,7 +72,10 @@ fn request(prompt: &str) -> Option<Prompt> {
     if first.starts_with('<') && first.contains('-') && !first.starts_with("<!") {
         return None;
     }
-    if first.strip_prefix('/').is_some_and(|command| !command.contains(['/', '.'])) {
+    if first
+        .strip_prefix('/')
+        .is_some_and(|command| !command.contains(['/', '.']))
+    {
         prompt = &prompt[first.len()..];
     }
     Some(Prompt::read(prompt)).filter(Prompt::has_subject)
@@ -81,7 +84,9 @@ fn request(prompt: &str) -> Option<Prompt> {
 impl Judgement {
     /// The candidates that are worth naming, best first.
     pub fn chosen<'a>(&self, evidence: &'a Evidence) -> impl Iterator<Item = &'a Candidate<'a>> {
-        self.order[..self.named].iter().map(|it| &evidence.candidates[it.0])
+        self.order[..self.named]
+            .iter()
+            .map(|it| &evidence.candidates[it.0])
     }
 
     /// The block for an index that is up to date, and how many files it names.
@@ -127,6 +132,9 @@ fn render(lines: &[[String; 2]]) -> Option<(String, usize)> {
 
 /// An estimate on the high side, since paths are denser in tokens than most text.
 fn most_tokens(text: &str) -> usize {
-    let dense = text.bytes().filter(|byte| !byte.is_ascii_alphabetic()).count();
+    let dense = text
+        .bytes()
+        .filter(|byte| !byte.is_ascii_alphabetic())
+        .count();
     crate::tokens::estimate(text).max(dense + (text.len() - dense) / 6)
 }

@@ -49,7 +49,12 @@ impl Reader {
         let length = record.header.length as f32 / USUAL_LENGTH;
         let (mut name_terms, mut name_weight) = (0.0, 0.0);
         for (term, usage) in query.terms.iter().zip(&self.usages) {
-            let QueryTerm { word, rarity, weight, .. } = *term;
+            let QueryTerm {
+                word,
+                rarity,
+                weight,
+                ..
+            } = *term;
             let strength = usage.strength(length);
             let in_title = word.counts.title.min(1.0) * rarity;
             let defined = usage.definitions() as f32;
@@ -75,7 +80,13 @@ impl Reader {
         self.matches.clear();
         self.matches.resize(record.spans.len(), Match::default());
         let owner = |line: usize| usize::from(*record.owners.get(line).unwrap_or(&NO_OWNER));
-        for (bit, (term, &usage)) in query.terms.iter().zip(&self.usages).take(PLACED_TERMS).enumerate() {
+        for (bit, (term, &usage)) in query
+            .terms
+            .iter()
+            .zip(&self.usages)
+            .take(PLACED_TERMS)
+            .enumerate()
+        {
             let places = record.places(usage);
             for place in places {
                 let line = place.line();
@@ -99,7 +110,8 @@ impl Reader {
                 if let Some(found) = self.matches.get_mut(at).filter(|found| found.count > 0.0) {
                     let length = f32::from(record.spans[at].length) / USUAL_SPAN;
                     let b = super::knob("DB", 0.4);
-                    let strength = found.count / (found.count + super::knob("DK", 1.0) * (1.0 - b + b * length));
+                    let strength = found.count
+                        / (found.count + super::knob("DK", 1.0) * (1.0 - b + b * length));
                     found.score += term.weight * strength;
                     found.title += term.word.counts.title.min(1.0) * term.rarity * strength;
                     found.count = 0.0;
@@ -164,8 +176,14 @@ impl Reader {
                     true => 1.0,
                     false => scope.map_or(0.0, |scope| 0.5 * scope.name.certainty),
                 };
-                raise(F::DefinesTitle, exact.weight * name.counts.title.min(1.0) / 2.0);
-                raise(F::DefinesMember, together * name.certainty * name.counts.weight().min(2.0) / 2.0);
+                raise(
+                    F::DefinesTitle,
+                    exact.weight * name.counts.title.min(1.0) / 2.0,
+                );
+                raise(
+                    F::DefinesMember,
+                    together * name.certainty * name.counts.weight().min(2.0) / 2.0,
+                );
                 fit += (1.0 + fit) * name.certainty * (1.0 + together);
             }
             if given.map(usize::from) == Some(at) {
@@ -196,10 +214,18 @@ fn name(query: &Query, path: &str, values: &mut Values) {
         .map(u8::to_ascii_lowercase)
         .collect();
     let mut spelled = 0_u64;
-    let words = query.prompt.words.iter().take_while(|word| word.counts.title > 0.0);
+    let words = query
+        .prompt
+        .words
+        .iter()
+        .take_while(|word| word.counts.title > 0.0);
     for word in words.map(|word| word.text.as_bytes()) {
         for start in 0..name.len() {
-            let shared = name[start..].iter().zip(word).take_while(|(a, b)| a == b).count();
+            let shared = name[start..]
+                .iter()
+                .zip(word)
+                .take_while(|(a, b)| a == b)
+                .count();
             if shared >= MIN_PREFIX.min(word.len().max(3)) || word == name {
                 spelled |= ((1 << shared) - 1) << start;
             }

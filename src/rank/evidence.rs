@@ -100,12 +100,22 @@ impl<'a> Evidence<'a> {
         }
         let ideal: f32 = query.terms.iter().map(|term| term.weight).sum();
         for feature in RELATIVE {
-            let top = candidates.iter().map(|it| it.values[feature]).fold(0.0, f32::max);
+            let top = candidates
+                .iter()
+                .map(|it| it.values[feature])
+                .fold(0.0, f32::max);
             // Where even the best is a faint match, it is not blown up to 1.
-            let scale = top.max(super::knob("FLOOR", 0.1) * ideal.min(40.0)).max(f32::EPSILON);
-            candidates.iter_mut().for_each(|it| it.values[feature] /= scale);
+            let scale = top
+                .max(super::knob("FLOOR", 0.1) * ideal.min(40.0))
+                .max(f32::EPSILON);
+            candidates
+                .iter_mut()
+                .for_each(|it| it.values[feature] /= scale);
         }
-        let telling = prompt.words.iter().filter(|it| !it.is_chatter && !it.is_compound);
+        let telling = prompt
+            .words
+            .iter()
+            .filter(|it| !it.is_chatter && !it.is_compound);
         Self {
             candidates,
             length: ((prompt.length.max(1) as f32 / 10.0).ln() / 8_f32.ln()).clamp(0.0, 1.0),
@@ -132,23 +142,44 @@ fn candidates(query: &Query, votes: &[(f32, u32)], least: usize) -> Vec<u32> {
     let is_code = |id: &u32| roles.get(*id as usize) == Some(&(Role::Source as u8));
     let scored = |id: u32| (scores[id as usize], id);
     let code = matching.iter().copied().filter(is_code).map(scored);
-    let rest = matching.iter().copied().filter(|id| !is_code(id)).map(scored);
+    let rest = matching
+        .iter()
+        .copied()
+        .filter(|id| !is_code(id))
+        .map(scored);
     let named = query.named.iter().map(|(&id, named)| {
         let mention = 10.0 * named.path + 4.0 * named.module + 4.0 * named.frame;
-        (mention + named.defines * if is_code(&id) { 1.0 } else { 0.3 }, id)
+        (
+            mention + named.defines * if is_code(&id) { 1.0 } else { 0.3 },
+            id,
+        )
     });
     let chosen = [
         best(code, BY_TEXT.max(least)),
         best(rest, BY_TEXT_NOT_CODE.max(least)),
         best(named, BY_NAME),
-        best(votes.iter().copied().filter(|vote| is_code(&vote.1)), BY_HISTORY),
+        best(
+            votes.iter().copied().filter(|vote| is_code(&vote.1)),
+            BY_HISTORY,
+        ),
     ];
     // A hub holds a name that it only passes on.
-    let hubs = chosen[0].iter().take(SEEDS).filter_map(|it| query.index.get(it.1));
-    let passed_on = hubs.flat_map(File::links).filter(|link| link.via() == Via::Reexport);
-    let behind = passed_on.filter_map(|link| Some((*scores.get(link.file() as usize)?, link.file())));
+    let hubs = chosen[0]
+        .iter()
+        .take(SEEDS)
+        .filter_map(|it| query.index.get(it.1));
+    let passed_on = hubs
+        .flat_map(File::links)
+        .filter(|link| link.via() == Via::Reexport);
+    let behind =
+        passed_on.filter_map(|link| Some((*scores.get(link.file() as usize)?, link.file())));
     let behind = best(summed(behind.collect()), SEEDS);
-    let mut ids: Vec<u32> = chosen.iter().flatten().chain(&behind).map(|it| it.1).collect();
+    let mut ids: Vec<u32> = chosen
+        .iter()
+        .flatten()
+        .chain(&behind)
+        .map(|it| it.1)
+        .collect();
     ids.sort_unstable();
     ids.dedup();
     ids
@@ -162,8 +193,16 @@ fn standing(query: &Query, file: File, values: &mut Values) {
     values[F::Frame] = named.frame;
     values[F::Defines] = named.defines.ln_1p();
     values[F::Importers] = (file.importer_ids().len() as f32).ln_1p() / 5.0;
-    let passed_on = file.links().iter().filter(|link| link.via() == Via::Reexport).count() as f32;
-    let own = file.record().spans.iter().filter(|span| span.kind().is_callable());
+    let passed_on = file
+        .links()
+        .iter()
+        .filter(|link| link.via() == Via::Reexport)
+        .count() as f32;
+    let own = file
+        .record()
+        .spans
+        .iter()
+        .filter(|span| span.kind().is_callable());
     values[F::Hub] = passed_on / (passed_on + 1.0 + 2.0 * own.take(50).count() as f32);
     let role = match file.role() {
         Role::Source => return,
@@ -194,7 +233,9 @@ fn seeds<'a>(candidates: &[Candidate<'a>]) -> Vec<(f32, File<'a>)> {
 
 fn neighbours(seeds: &[(f32, File)], file: File, values: &mut Values) {
     let link = |from: File, to: File| {
-        let at = from.links().binary_search_by_key(&to.id(), |link| link.file());
+        let at = from
+            .links()
+            .binary_search_by_key(&to.id(), |link| link.file());
         at.ok().map(|at| from.links()[at].via())
     };
     let thinned = |among: usize| 1.0 / (among as f32 + 1.0).sqrt();
@@ -224,5 +265,8 @@ fn subject_of(path: &str) -> &str {
     let name = terms::module_name(path);
     let name = name.strip_prefix("test_").unwrap_or(name);
     let endings = ["_test", "_tests", "_spec", "Test", "Tests"];
-    endings.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+    endings
+        .iter()
+        .find_map(|ending| name.strip_suffix(ending))
+        .unwrap_or(name)
 }

@@ -51,22 +51,40 @@ impl Model {
     }
 
     pub fn judge(&self, evidence: &Evidence) -> Judgement {
-        let score = |values| self.contributions(values, evidence.length).0.iter().sum::<f32>();
+        let score = |values| {
+            self.contributions(values, evidence.length)
+                .0
+                .iter()
+                .sum::<f32>()
+        };
         let candidates = evidence.candidates.iter().enumerate();
-        let mut order: Vec<_> = candidates.map(|(at, it)| (at, score(&it.values), 0.0)).collect();
+        let mut order: Vec<_> = candidates
+            .map(|(at, it)| (at, score(&it.values), 0.0))
+            .collect();
         order.sort_by(|a, b| b.1.total_cmp(&a.1));
         let Some(&(first, top, _)) = order.first() else {
             return Judgement::default();
         };
         let total: f32 = order.iter().map(|it| (it.1 - top).exp()).sum();
-        order.iter_mut().for_each(|it| it.2 = (it.1 - top).exp() / total);
+        order
+            .iter_mut()
+            .for_each(|it| it.2 = (it.1 - top).exp() / total);
         let worth = order[1..].iter().take_while(|it| it.2 >= MIN_SHARE);
         let named = MAX_NAMED.min(1 + worth.count());
 
-        let share = order[..named].iter().map(|it| it.2).sum::<f32>().clamp(0.02, 0.98);
+        let share = order[..named]
+            .iter()
+            .map(|it| it.2)
+            .sum::<f32>()
+            .clamp(0.02, 0.98);
         let first = &evidence.candidates[first];
         let [ideal, rarest] = evidence.ideal.map(|value| value.max(f32::EPSILON));
-        let exact = [Feature::NamedPath, Feature::NamedModule, Feature::Frame, Feature::DefinesTitle];
+        let exact = [
+            Feature::NamedPath,
+            Feature::NamedModule,
+            Feature::Frame,
+            Feature::DefinesTitle,
+        ];
         let telling = evidence.telling_words as f32;
         let signs = [
             1.0,
@@ -74,13 +92,21 @@ impl Model {
             (first.strength[0] / rarest).ln_1p(),
             first.strength[0] / ideal,
             first.strength[1] / ideal,
-            exact.map(|feature| first.values[feature]).iter().sum::<f32>().min(1.0),
+            exact
+                .map(|feature| first.values[feature])
+                .iter()
+                .sum::<f32>()
+                .min(1.0),
             telling.min(8.0).ln_1p(),
             1.0 - (telling / evidence.words.max(1) as f32).min(1.0),
             evidence.unknown,
             evidence.length,
         ];
-        let odds: f32 = signs.iter().zip(self.signs).map(|(sign, weight)| sign * weight).sum();
+        let odds: f32 = signs
+            .iter()
+            .zip(self.signs)
+            .map(|(sign, weight)| sign * weight)
+            .sum();
         Judgement {
             order,
             named,

@@ -35,7 +35,8 @@ impl Past {
             let (count, list) = history.find(term.word.term);
             let among_subjects = rarity(count.max(0) as usize, commits.len());
             let mix = super::knob("MIX", 0.5);
-            let weight = term.weight / term.rarity * among_subjects.powf(mix) * term.rarity.powf(1.0 - mix);
+            let weight =
+                term.weight / term.rarity * among_subjects.powf(mix) * term.rarity.powf(1.0 - mix);
             weights.push(weight);
             for posting in list {
                 if let Some(commit) = commits.get_mut(posting.document()) {
@@ -45,10 +46,12 @@ impl Past {
             }
         }
         let likeness = commits.iter().map(|commit| commit.likeness).zip(0..);
-        let similar = super::best(likeness, SIMILAR_COMMITS).into_iter().map(|(likeness, at)| {
-            let files = query.index.changed_by(at as usize).count().max(1) as f32;
-            (at as usize, likeness * likeness / files.sqrt())
-        });
+        let similar = super::best(likeness, SIMILAR_COMMITS)
+            .into_iter()
+            .map(|(likeness, at)| {
+                let files = query.index.changed_by(at as usize).count().max(1) as f32;
+                (at as usize, likeness * likeness / files.sqrt())
+            });
         Self {
             similar: similar.collect(),
             commits,
@@ -89,12 +92,19 @@ impl Past {
         let changes = file.commits().len() as f32;
         let saturation = 0.7 + changes / super::knob("SAT", 40.0);
         let subjects = counts.iter().zip(&self.weights);
-        values[F::Subjects] = subjects.map(|(n, weight)| weight * n / (n + saturation)).sum();
+        values[F::Subjects] = subjects
+            .map(|(n, weight)| weight * n / (n + saturation))
+            .sum();
         values[F::ChangedWith] = pull.max(0.0);
         values[F::Changes] = changes.ln_1p() / 5.0;
         values[F::Lately] = lately.ln_1p() / 2.0;
-        let last = file.is_uncommitted().then_some(&0).or(file.commits().first());
-        values[F::JustNow] = last.map_or(0.0, |&age| 1.0 / (1.0 + age as f32 / super::knob("NOW", 4.0)));
+        let last = file
+            .is_uncommitted()
+            .then_some(&0)
+            .or(file.commits().first());
+        values[F::JustNow] = last.map_or(0.0, |&age| {
+            1.0 / (1.0 + age as f32 / super::knob("NOW", 4.0))
+        });
     }
 }
 

@@ -150,7 +150,12 @@ impl Prompt {
         terms::words(&rest, |at| {
             let word = &rest[at.clone()];
             let gap = &rest[previous.as_ref().map_or(0, |(before, _)| before.end)..at.start];
-            in_ticks ^= gap.split(|c| c != '`').filter(|run| !run.is_empty()).count() % 2 == 1;
+            in_ticks ^= gap
+                .split(|c| c != '`')
+                .filter(|run| !run.is_empty())
+                .count()
+                % 2
+                == 1;
             let parts = terms::parts(word);
             for part in parts.iter().filter(|part| terms::is_telling(part)) {
                 let term = self.word(part, counts, 1.0, false);
@@ -168,7 +173,8 @@ impl Prompt {
             }
             if counts.title > 0.0 && !in_ticks && parts.len() == 1 {
                 self.wants_tests |= is_listed("test tests spec specs", &parts[0]);
-                self.wants_docs |= is_listed("docs doc readme documentation changelog guide", &parts[0]);
+                self.wants_docs |=
+                    is_listed("docs doc readme documentation changelog guide", &parts[0]);
             }
             let is_member = matches!(gap, "." | "::" | "#" | "()." | "->");
             let scope = previous.as_ref().filter(|_| is_member);
@@ -222,7 +228,8 @@ impl Prompt {
         let name = &mut self.names[at];
         name.counts.add(counts, 1.0);
         name.certainty = name.certainty.max(certainty);
-        name.scopes.extend(scope.filter(|scope| !name.scopes.contains(scope)));
+        name.scopes
+            .extend(scope.filter(|scope| !name.scopes.contains(scope)));
     }
 
     fn mentions_in(&mut self, token: &str, line: &str, counts: Counts) {
@@ -233,7 +240,9 @@ impl Prompt {
         let is_in_path = |c: char| c.is_alphanumeric() || "_-./\\+[]\x01".contains(c);
         for piece in token.split(|c| !is_in_path(c)) {
             let after = token.split_once(piece).map_or("", |(_, after)| after);
-            let piece = piece.trim_end_matches(['.', '/', ']']).trim_start_matches('[');
+            let piece = piece
+                .trim_end_matches(['.', '/', ']'])
+                .trim_start_matches('[');
             // `tests/test_cart.py::test_total` is a path; `cart::total` is a module.
             let (path, _) = piece.split_once('\x01').unwrap_or((piece, ""));
             let has_folder = path.contains(['/', '\\']);
@@ -243,13 +252,24 @@ impl Prompt {
                 true => path.split(['/', '\\']).map(str::to_lowercase).collect(),
                 false => piece.split(['.', '\x01']).map(str::to_lowercase).collect(),
             };
-            let is_wordy = parts.last().is_some_and(|last| last.contains(char::is_alphabetic));
+            let is_wordy = parts
+                .last()
+                .is_some_and(|last| last.contains(char::is_alphabetic));
             if !is_wordy || (!is_file && parts.len() < 2) {
                 continue;
             }
             let in_frame = line.split_once("\", line ").map(|(_, after)| after);
-            let number = (after.strip_prefix(':').or(after.strip_prefix("#L")).or(in_frame))
-                .and_then(|after| after.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
+            let number = (after
+                .strip_prefix(':')
+                .or(after.strip_prefix("#L"))
+                .or(in_frame))
+            .and_then(|after| {
+                after
+                    .split(|c: char| !c.is_ascii_digit())
+                    .next()?
+                    .parse()
+                    .ok()
+            });
             let mention = Mention {
                 parts,
                 is_module: !is_file,
@@ -257,7 +277,8 @@ impl Prompt {
                 counts,
                 is_python_frame: is_file && (in_frame.is_some() || line.contains(".py in ")),
             };
-            let is_same = |known: &&mut Mention| known.parts == mention.parts && known.line.is_none();
+            let is_same =
+                |known: &&mut Mention| known.parts == mention.parts && known.line.is_none();
             if let Some(known) = self.mentions.iter_mut().find(is_same) {
                 known.counts.add(counts, 1.0);
             } else if self.mentions.len() < MAX_MENTIONS * (1 + usize::from(is_file)) {

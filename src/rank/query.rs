@@ -66,7 +66,13 @@ impl<'a> Query<'a> {
                 known += word.counts.weight() * f32::from(holders.count > 0);
             }
             let rarity = rarity(holders.count, index.len());
-            let damping = if word.is_chatter { super::knob("CHAT", 0.5) } else if word.is_compound { super::knob("COMP", 1.0) } else { 1.0 };
+            let damping = if word.is_chatter {
+                super::knob("CHAT", 0.5)
+            } else if word.is_compound {
+                super::knob("COMP", 1.0)
+            } else {
+                1.0
+            };
             terms.extend((holders.count > 0).then_some(QueryTerm {
                 word,
                 holders,
@@ -122,7 +128,13 @@ impl<'a> Query<'a> {
             let Counts { title, prose, code } = mention.counts;
             let is_frame = mention.is_python_frame || (mention.line.is_some() && code > 0.0);
             depth += f32::from(is_frame && !files.is_empty());
-            let place = if title > 0.0 { 1.0 } else if prose > 0.0 { 0.7 } else { 0.35 };
+            let place = if title > 0.0 {
+                1.0
+            } else if prose > 0.0 {
+                0.7
+            } else {
+                0.35
+            };
             for id in files {
                 let named = self.named.entry(id).or_default();
                 named.line = named.line.or(mention.line);
@@ -140,7 +152,10 @@ impl<'a> Query<'a> {
     fn files_of(&self, mention: &Mention) -> Vec<u32> {
         let parts: Vec<&str> = mention.parts.iter().map(String::as_str).collect();
         if !mention.is_module {
-            return self.ending_in(&parts, 1 + usize::from(!parts[parts.len() - 1].contains('.')));
+            return self.ending_in(
+                &parts,
+                1 + usize::from(!parts[parts.len() - 1].contains('.')),
+            );
         }
         let prefixes = (2..=parts.len().min(8)).rev();
         (prefixes.map(|length| self.ending_in(&parts[..length], 2)))
@@ -159,11 +174,18 @@ impl<'a> Query<'a> {
             let mut name = own.next().unwrap_or_default();
             if !has_extension {
                 let (stem, module) = (terms::file_stem(name), terms::module_name(path));
-                name = if stem == module { stem } else { own.find(|it| *it == module).unwrap_or(stem) };
+                name = if stem == module {
+                    stem
+                } else {
+                    own.find(|it| *it == module).unwrap_or(stem)
+                };
             }
-            let own = std::iter::once(name).chain(own).filter(|part| *part != "src");
+            let own = std::iter::once(name)
+                .chain(own)
+                .filter(|part| *part != "src");
             let given = parts.iter().rev().filter(|part| **part != "src");
-            let shared = (own.zip(given)).take_while(|(own, given)| own.eq_ignore_ascii_case(given));
+            let shared =
+                (own.zip(given)).take_while(|(own, given)| own.eq_ignore_ascii_case(given));
             // The whole path beats a longer one with the same ending.
             let is_whole = path.eq_ignore_ascii_case(&parts.join("/"));
             let shared = shared.count() + 2 * usize::from(is_whole);

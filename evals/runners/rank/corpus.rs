@@ -1,0 +1,208 @@
+//! Tasks, and an index for each of their commits.
+//!
+//! A repository's commits are visited in order with one index, of which hard links are kept. Parses
+//! and commits are cached, so hundreds of tasks cost about as much as their distinct files.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use tare::index::git::{self, Commit};
+use tare::index::syntax::{self, Language, Parsed};
+use tare::index::{self, Access, Index, Steps};
+use tare::{rank, state};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Task {
+    pub id: String,
+    pub repo: String,
+    pub base_commit: String,
+    pub prompt: String,
+    /// The files to work on. None means that silence is right.
+    pub gold: Vec<String>,
+    /// How much it counts in fitting.
+    #[serde(default = "one")]
+    pub weight: f32,
+    /// The name of its file.
+    #[serde(skip)]
+    pub set: String,
+}
+
+fn one() -> f32 {
+    1.0
+}
+
+pub fn read_sets(paths: &[PathBuf]) -> Result<Vec<Task>> {
+    let mut tasks = Vec::new();
+    for path in paths {
+        let failed = || format!("cannot read {}", path.display());
+        let set = path.file_stem().unwrap_or_default().to_string_lossy();
+        let text = tare::text::read(path, 1 << 30).with_context(failed)?;
+        for task in serde_json::Deserializer::from_str(&text).into_iter() {
+            let set = set.to_string();
+            tasks.push(Task {
+                set,
+                ..task.with_context(failed)?
+            });
+        }
+    }
+    Ok(tasks)
+}
+
+pub fn git(folder: &Path, args: &[&str]) -> Result<String> {
+    let output = Command::new("git")
+        .current_dir(folder)
+        .args(args)
+        .output()?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "git {args:?}: {complaint}");
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+pub struct Corpus {
+    clones: PathBuf,
+    work: PathBuf,
+}
+
+impl Corpus {
+    pub fn new(clones: &Path, work: &Path) -> Result<Self> {
+        fs::create_dir_all(work)?;
+        Ok(Self {
+            clones: clones.canonicalize().context("cannot find the clones")?,
+            work: work.canonicalize()?,
+        })
+    }
+
+    pub fn clone_of(&self, repo: &str) -> PathBuf {
+        let folder = self.clones.join(repo.replace('/', "+"));
+        Some(folder.join("repo"))
+            .filter(|it| it.exists())
+            .unwrap_or(folder)
+    }
+
+    fn folder(&self, kind: &str, repo: &str) -> PathBuf {
+        self.work.join(kind).join(repo.replace('/', "+"))
+    }
+
+    pub fn index(&self, task: &Task) -> Result<Index> {
+        let folder = self.folder("index", &task.repo).join(&task.base_commit);
+        Index::open(&folder).with_context(|| format!("{} is not prepared", task.id))
+    }
+
+    fn check_out(&self, repo: &str, commit: &str) -> Result<PathBuf> {
+        let tree = self.folder("tree", repo);
+        if !tree.exists() {
+            let (from, to) = (self.clone_of(repo), tree.to_string_lossy());
+            git(
+                &from,
+                &["clone", "-q", "--shared", "--no-checkout", ".", &to],
+            )?;
+        }
+        git(&tree, &["checkout", "-q", "--force", "--detach", commit])?;
+        Ok(tree)
+    }
+
+    pub fn prepare(&self, tasks: &[Task]) -> Result<()> {
+        let mut wanted: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for task in tasks.iter().filter(|task| self.index(task).is_err()) {
+            wanted
+                .entry(&task.repo)
+                .or_default()
+                .insert(&task.base_commit);
+        }
+        for (repo, commits) in wanted {
+            eprintln!("{repo}: {} commits", commits.len());
+            let (clone, indexes) = (self.clone_of(repo), self.folder("index", repo));
+            let by_date = ["rev-list", "--no-walk", "--reverse"]
+                .into_iter()
+                .chain(commits);
+            let live = indexes.join("live");
+            fs::create_dir_all(&live)?;
+            let steps = Cached {
+                parsed: self.work.join("parsed"),
+                commits: Default::default(),
+            };
+            for commit in git(&clone, &by_date.collect::<Vec<_>>())?.lines() {
+                let tree = self.check_out(repo, commit)?;
+                index::refresh(&Access::of_tree(&tree), &live, &steps)?;
+                let kept = indexes.join(commit);
+                let _ = fs::remove_dir_all(&kept);
+                fs::create_dir(&kept)?;
+                for part in fs::read_dir(&live)? {
+                    let part = part?;
+                    fs::hard_link(part.path(), kept.join(part.file_name()))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn verify<'a>(&self, tare: &Path, tasks: impl Iterator<Item = &'a Task>) -> Result<()> {
+        let (mut checked, mut different) = (0, 0);
+        for task in tasks {
+            let home = tempfile::tempdir()?;
+            let prompt = home.path().join("prompt");
+            fs::write(&prompt, &task.prompt)?;
+            let output = Command::new(tare.canonicalize()?)
+                .args(["rank", "--json"])
+                .current_dir(self.check_out(&task.repo, &task.base_commit)?)
+                .env_clear()
+                .env("PATH", std::env::var("PATH")?)
+                .envs(["HOME", "TMPDIR", "CLAUDE_CODE_TMPDIR"].map(|name| (name, home.path())))
+                .stdin(fs::File::open(prompt)?)
+                .output()?;
+            let cold: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+            let cold = cold["files"].as_array().context("no files")?;
+            let index = self.index(task)?;
+            let prepared = rank::rank(&index, &task.prompt, 10).files;
+            checked += 1;
+            if !cold
+                .iter()
+                .map(|it| &it["path"])
+                .eq(prepared.iter().map(|it| it.path))
+            {
+                different += 1;
+                println!("{} differs", task.id);
+            }
+        }
+        println!("{checked} checked, {different} differ");
+        ensure!(different == 0, "prepared indexes differ from cold ones");
+        Ok(())
+    }
+}
+
+struct Cached {
+    parsed: PathBuf,
+    commits: std::sync::Mutex<HashMap<String, Commit>>,
+}
+
+impl Steps for Cached {
+    fn parse(&self, language: Language, source: &str) -> Parsed {
+        let path = (self.parsed).join(format!("{}.{language:?}", state::digest(source.as_bytes())));
+        let cached = fs::read(&path)
+            .ok()
+            .and_then(|bytes| Parsed::decode(&bytes));
+        cached.unwrap_or_else(|| {
+            let (parsed, mut bytes) = (syntax::parse(language, source), Vec::new());
+            parsed.encode(&mut bytes);
+            state::write_cache(&path, &bytes).unwrap();
+            parsed
+        })
+    }
+
+    fn commits(&self, root: &Path, head: &str) -> Vec<Commit> {
+        let limit = format!("--max-count={}", git::MAX_COMMITS);
+        let ids = git(root, &["rev-list", "--no-merges", &limit, head]).unwrap();
+        let mut known = self.commits.lock().unwrap();
+        let missing = ids.lines().filter(|id| !known.contains_key(*id));
+        let revisions: Vec<&str> = std::iter::once("--no-walk").chain(missing).collect();
+        for chunk in revisions[1..].chunks(2000) {
+            let found = git::log(root, &[&revisions[..1], chunk].concat(), chunk.len());
+            known.extend(found.into_iter().map(|commit| (commit.id.clone(), commit)));
+        }
+        ids.lines().map(|id| known[id].clone()).collect()
+    }
+}
