@@ -1,3 +1,81 @@
-//! `tare-hook`.
+//! `tare-hook`: every hook, the status line, and the exit trap's `squeeze`.
+//!
+//! Whatever happens, it exits 0 and prints one valid reply or nothing: exit 2 would block the tool
+//! call or the prompt.
 
-fn main() {}
+// Rust's usual start-up reads /proc/self/maps, a cost that every tool call would pay.
+#![no_main]
+
+mod call;
+mod post_tool_use;
+mod post_tool_use_failure;
+mod pre_compact;
+mod pre_tool_use;
+mod process;
+mod session_end;
+mod session_start;
+mod squeeze;
+mod user_prompt_submit;
+
+use std::ffi::{c_char, c_int};
+
+use anyhow::Result;
+use tare::config::{self, MASTER_VARIABLE};
+use tare::host::hook::{Event, Payload};
+use tare::resume::budget;
+use tare::state::{self, calls};
+
+use call::{Call, logged};
+
+// SAFETY: `no_main` leaves this the only `main`, and the C runtime passes it its own arguments.
+#[unsafe(no_mangle)]
+extern "C" fn main(argc: c_int, argv: *const *const c_char) -> c_int {
+    process::never_fail();
+    let args = unsafe { process::arguments(argc, argv) };
+    let args: Vec<&str> = args.iter().map(AsRef::as_ref).collect();
+    let outcome = match args[..] {
+        ["squeeze", code, ref script @ ..] => squeeze::run(code, &script.concat()),
+        ["statusline", ref flags @ ..] => status_line(flags.contains(&"--segment")),
+        ["--version"] => process::print(concat!("tare-hook ", env!("CARGO_PKG_VERSION"), "\n")),
+        ["--help" | "-h"] => {
+            process::print("tare-hook is run by Claude Code; see `tare --help`.\n")
+        }
+        _ => hook(args.iter().find_map(|arg| arg.strip_prefix("--scope="))),
+    };
+    if let Err(error) = outcome {
+        state::log(&format!("{error:#}"));
+    }
+    process::exit()
+}
+
+fn status_line(is_segment: bool) -> Result<()> {
+    process::print(&budget::statusline(&process::read_stdin()?, is_segment)?)
+}
+
+fn hook(registration: Option<&str>) -> Result<()> {
+    // Read even when off, or the client's write would fail.
+    let input = process::read_stdin()?;
+    if config::switch(MASTER_VARIABLE) == Some(false) {
+        return Ok(());
+    }
+    let json = tare::text::decode(&input);
+    let payload = Payload::parse(&json)?;
+    let handle = match payload.event {
+        Event::PreToolUse => pre_tool_use::handle,
+        Event::PostToolUse => post_tool_use::handle,
+        Event::PostToolUseFailure => post_tool_use_failure::handle,
+        Event::UserPromptSubmit => user_prompt_submit::handle,
+        Event::PreCompact => pre_compact::handle,
+        Event::SessionStart => session_start::handle,
+        Event::SessionEnd => session_end::handle,
+        Event::Other => return Ok(()),
+    };
+    let claim = |name: &str| logged(calls::claim(&input, payload.event as u8, name.as_bytes()));
+    if registration.and_then(claim) == Some(false) {
+        return Ok(());
+    }
+    let mut call = Call::new(&payload)?;
+    let reply = handle(&mut call).map_err(|error| error.context(payload.event.name()))?;
+    process::print(&reply.render(&payload)?)?;
+    call.settle()
+}

@@ -1,11 +1,25 @@
 //! `tare completions`.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use clap::CommandFactory;
 
-/// Not built yet
+use super::{Cli, print};
+
+/// Print a shell's completion script
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  tare completions bash > ~/.local/share/bash-completion/completions/tare
+  tare completions zsh > ~/.zfunc/_tare
+  tare completions fish > ~/.config/fish/completions/tare.fish")]
+pub struct Args {
+    /// The shell
+    #[arg(ignore_case = true)]
+    shell: clap_complete::Shell,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+pub fn run(args: Args) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "tare", &mut script);
+    print::text(&String::from_utf8(script)?)
 }

@@ -1,11 +1,98 @@
 //! `tare compress`.
 
-use anyhow::{Result, bail};
+use std::io::{self, Read, Write};
 
-/// Not built yet
+use anyhow::{Context, Result};
+
+use super::print;
+use crate::config::{Config, Part};
+use crate::host::output::Limits;
+use crate::host::scratch::Scratch;
+use crate::host::settings::Settings;
+use crate::originals::{self, MAX_OUTPUT_BYTES, Output, Run};
+use crate::state::Project;
+
+/// More than this waits in a temporary file.
+const MAX_IN_MEMORY: u64 = 4 << 20;
+
+/// Shorten stdin as the hook would shorten a command's output
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  cargo test 2>&1 | tare compress --command 'cargo test' --exit-code 101
+  TARE_PROFILE=lean tare compress < build.log")]
+pub struct Args {
+    /// The command that printed it, as a hint
+    #[arg(
+        long,
+        value_name = "CMD",
+        default_value = "",
+        hide_default_value = true,
+        allow_hyphen_values = true
+    )]
+    command: String,
+    /// Its exit code
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 0,
+        allow_negative_numbers = true
+    )]
+    exit_code: i32,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+pub fn run(args: Args) -> Result<()> {
+    let mut stdin = io::stdin().lock();
+    let mut start = Vec::new();
+    (&mut stdin)
+        .take(MAX_IN_MEMORY)
+        .read_to_end(&mut start)
+        .context("cannot read stdin")?;
+    let spill = (start.len() as u64 == MAX_IN_MEMORY).then(|| tempfile::tempfile().ok());
+    let output = match &spill {
+        None => Some(Output::Bytes(&start)),
+        Some(None) => None,
+        Some(Some(file)) => {
+            let mut input = start
+                .as_slice()
+                .chain(&mut stdin)
+                .take(MAX_OUTPUT_BYTES + 1);
+            let length = io::copy(&mut input, &mut &*file)
+                .context("cannot write to the temporary folder")?;
+            Some(Output::File(file, length))
+        }
+    };
+    match output.map(|output| shorten(output, &args)).transpose() {
+        Ok(Some(Some(text))) => return print::text(&text),
+        Ok(_) => {}
+        Err(error) => print::warning(&format!("{error:#}")),
+    }
+    let unchanged = output.unwrap_or(Output::Bytes(&start)).reader()?;
+    let mut stdout = io::stdout().lock();
+    io::copy(&mut unchanged.chain(stdin), &mut stdout)?;
+    Ok(stdout.flush()?)
+}
+
+fn shorten(output: Output, args: &Args) -> Result<Option<String>> {
+    let project = Project::current()?;
+    let config = Config::load(&project.main);
+    config
+        .problems
+        .iter()
+        .for_each(|problem| print::warning(problem));
+    if !config.is_on(if args.exit_code == 0 {
+        Part::Compress
+    } else {
+        Part::Failures
+    }) {
+        return Ok(None);
+    }
+    let run = Run {
+        command: &args.command,
+        exit_code: args.exit_code,
+        config: &config,
+        limits: Limits::from_settings(&Settings::load(&project.root)),
+        scratch: &Scratch::of_folder(&project.root),
+    };
+    Ok(originals::shorten(output, &run)?.map(|short| short.text))
 }

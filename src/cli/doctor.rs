@@ -1,11 +1,57 @@
 //! `tare doctor`.
 
-use anyhow::{Result, bail};
+use std::fmt::Write;
 
-/// Not built yet
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::print;
+use crate::doctor::{self, Status};
+use crate::state::Project;
+use crate::text::one_line;
+
+/// Check from evidence that tare works, and say how to mend what does not
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+It exits with 1 if a check fails.
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+Examples:
+  tare doctor
+  tare doctor --json")]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let findings = doctor::examine(&Project::current()?);
+    let failures = findings
+        .iter()
+        .filter(|each| each.status == Status::Fail)
+        .count();
+    if args.json {
+        print::json(&json!({"ok": failures == 0, "findings": findings}))?;
+    } else {
+        let mut report = String::new();
+        for finding in &findings {
+            let status = format!("{:?}", finding.status).to_lowercase();
+            writeln!(
+                report,
+                "{status:<5} {:<11} {}",
+                finding.check,
+                one_line(&finding.message)
+            )?;
+            if let Some(fix) = &finding.fix {
+                writeln!(report, "{:17} fix: {}", "", one_line(fix))?;
+            }
+        }
+        print::text(&report)?;
+    }
+    ensure!(
+        failures == 0,
+        "{failures} of {} checks failed",
+        findings.len()
+    );
+    Ok(())
 }

@@ -25,6 +25,7 @@ mod rot;
 mod savings;
 mod search;
 mod status;
+mod switch;
 mod symbol;
 mod tune;
 mod uninstall;
@@ -36,6 +37,12 @@ use clap::{Parser, Subcommand};
 /// Makes Claude Code sessions cheaper and longer-lived
 #[derive(Debug, Parser)]
 #[command(name = "tare", version, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  tare doctor             Check that the hooks work
+  tare tune               Find the cheapest compaction point in your history
+  tare off --here         Turn tare off for this project
+  tare COMMAND --help     More examples")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -46,6 +53,10 @@ enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
+    /// Turn tare or one part on, in running conversations too
+    On(switch::Args),
+    /// Turn tare or one part off, in running conversations too
+    Off(switch::Args),
     Compress(compress::Args),
     Index(index::Args),
     Rank(rank::Args),
@@ -78,6 +89,8 @@ pub fn run() -> Result<()> {
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::On(args) => switch::run(args, true),
+        Command::Off(args) => switch::run(args, false),
         Command::Compress(args) => compress::run(args),
         Command::Index(args) => index::run(args),
         Command::Rank(args) => rank::run(args),

@@ -1,7 +1,7 @@
 //! Printing. Unlike `println!`, these hand a closed pipe back as an error, which `main` forgives.
 #![allow(dead_code)]
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -22,4 +22,20 @@ pub fn json(value: &impl Serialize) -> Result<()> {
     serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from)?;
     out.write_all(b"\n")?;
     Ok(out.flush()?)
+}
+
+/// Tells the user of something that was passed over.
+pub fn warning(message: &str) {
+    eprintln!("tare: {}", crate::text::printable(message));
+}
+
+/// Asks a question. Where stdin is no terminal, nothing is asked and the answer is no.
+pub fn confirm(question: &str) -> Result<bool> {
+    if !io::stdin().is_terminal() {
+        return Ok(false);
+    }
+    eprint!("{question} [y/N] ");
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }

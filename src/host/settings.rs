@@ -11,7 +11,9 @@ use crate::{config, text};
 pub const MAX_BYTES: u64 = 4 << 20;
 
 /// Whose settings a file holds. Later scopes win over earlier ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
     User,
@@ -23,6 +25,15 @@ pub enum Scope {
 impl Scope {
     /// The scopes that a user can write.
     pub const WRITABLE: [Self; 3] = [Self::User, Self::Project, Self::Local];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Project => "project",
+            Self::Local => "local",
+            Self::Managed => "managed",
+        }
+    }
 
     /// The folder of this scope's settings, commands, skills and agents.
     pub fn folder(self, project: &Path) -> Result<PathBuf> {

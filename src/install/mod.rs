@@ -1,1 +1,182 @@
-//! Not built yet.
+//! Adding tare to Claude Code's settings, and taking it out again byte for byte.
+
+mod core;
+mod draft;
+mod editor;
+mod extra;
+mod json;
+mod purge;
+mod record;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use extra::Extra;
+pub(crate) use purge::{has_notes, notes_folder, purge};
+
+use crate::host::registration::{self, HOOK_PROGRAM};
+use crate::host::settings::Scope;
+use crate::state::{self, Dirs, Project};
+use draft::Draft;
+use editor::Editor;
+use record::Record;
+
+/// One scope's settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    pub scope: Scope,
+    /// Empty for the user's scope, which is the same from every folder.
+    project: PathBuf,
+    pub settings: PathBuf,
+}
+
+impl Target {
+    /// For the project of the working folder.
+    pub fn here(scope: Scope) -> Result<Self> {
+        let project = match scope {
+            Scope::User => PathBuf::new(),
+            _ => Project::current()?.root,
+        };
+        let settings = std::path::absolute(scope.file(&project)?)?;
+        Ok(Self {
+            scope,
+            project,
+            settings,
+        })
+    }
+
+    /// Where commands, skills and agents go. The client has no local folder for them, and a local
+    /// install must not put them in the shared one.
+    fn files_folder(&self) -> Result<PathBuf> {
+        match self.scope {
+            Scope::Local => Ok(std::path::absolute(Scope::User.folder(&self.project)?)?),
+            _ => Ok(self.settings.with_file_name("")),
+        }
+    }
+}
+
+/// What an edit changed, or would change.
+#[derive(Debug)]
+pub struct Outcome {
+    /// A line for each file; empty if nothing changed.
+    pub summary: String,
+    /// The changed lines.
+    pub diff: String,
+    pub remarks: Vec<String>,
+}
+
+/// The `tare-hook` that was built with this program.
+pub fn hook_program() -> Result<PathBuf> {
+    let here = std::env::current_exe().context("cannot find this program's path")?;
+    let hook = here.with_file_name(HOOK_PROGRAM);
+    ensure!(
+        hook.is_file(),
+        "{} is missing; the two programs must lie side by side",
+        hook.display()
+    );
+    Ok(hook)
+}
+
+/// Settings that register every hook, for the client's `--settings`.
+pub fn hook_settings(hook_program: &Path) -> Value {
+    registration::direct_hooks(hook_program, "flag")
+}
+
+/// Adds the hooks and `extras`. Earlier extras stay. With `owns_programs`, a purge also removes
+/// the two programs.
+pub fn install(
+    target: &Target,
+    extras: &[Extra],
+    owns_programs: bool,
+    dry_run: bool,
+) -> Result<Outcome> {
+    let program = hook_program()?;
+    edit(target, dry_run, |editor| {
+        core::add(editor, target, &program)?;
+        // The server's entry names this program, which may have moved.
+        let server = editor
+            .record
+            .changes
+            .contains_key(extra::MCP)
+            .then(|| extra::MCP.parse());
+        for extra in server.transpose()?.iter().chain(extras) {
+            editor.sync(extra.name, extra.changes(target)?)?;
+        }
+        if owns_programs {
+            editor
+                .record
+                .programs
+                .extend([std::env::current_exe()?, program.clone()]);
+        }
+        Ok(())
+    })
+}
+
+/// Adds optional settings alone, such as `"early-compact=150000".parse()?`.
+pub fn set_option(target: &Target, extras: &[Extra], dry_run: bool) -> Result<Outcome> {
+    edit(target, dry_run, |editor| {
+        (extras.iter()).try_for_each(|extra| editor.sync(extra.name, extra.changes(target)?))
+    })
+}
+
+/// Takes back `only` these extras, or with none named, everything.
+pub fn uninstall(target: &Target, only: &[Extra], dry_run: bool) -> Result<Outcome> {
+    edit(target, dry_run, |editor| {
+        if !only.is_empty() {
+            return (only.iter()).try_for_each(|extra| editor.sync(extra.name, Vec::new()));
+        }
+        core::remove(editor, target)?;
+        let features: Vec<String> = editor.record.changes.keys().cloned().collect();
+        for feature in features {
+            editor.sync(&feature, Vec::new())?;
+        }
+        editor.record.vacancies.clear();
+        Ok(())
+    })
+}
+
+fn edit(
+    target: &Target,
+    dry_run: bool,
+    change: impl FnOnce(&mut Editor) -> Result<()>,
+) -> Result<Outcome> {
+    let lock = || state::lock(&Dirs::get()?.state.join("install.lock"));
+    let _lock = (!dry_run).then(lock).transpose()?;
+    let before = Record::load(target)?;
+    let mut others = Record::all()?;
+    others.retain(|other| other.target.settings != target.settings);
+    let mut editor = Editor {
+        draft: Draft::default(),
+        record: before.clone(),
+        others,
+        remarks: Vec::new(),
+    };
+    change(&mut editor)?;
+    let Editor {
+        draft,
+        mut record,
+        remarks,
+        ..
+    } = editor;
+    if !dry_run {
+        record.folders.extend(draft.new_folders());
+        // Whenever this is killed, the record on disk covers what is in the files.
+        before.union(&record).save()?;
+        draft.save()?;
+        // Deepest first; one that still holds anything stays.
+        for folder in record.folders.iter().rev() {
+            let _ = fs::remove_dir(folder);
+        }
+        record.folders.retain(|folder| folder.exists());
+        record.save()?;
+    }
+    Ok(Outcome {
+        summary: draft.summary(),
+        diff: draft.diff(),
+        remarks,
+    })
+}

@@ -1,11 +1,14 @@
 //! What the hooks remember about one agent's context. All of it may be lost at any time.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::{Dirs, append, digest};
+
+const LISTS: &str = "context";
 
 /// The memory of one agent in one conversation.
 #[derive(Clone, Debug)]
@@ -23,6 +26,21 @@ impl Conversation {
         })
     }
 
+    /// Removes the memory of conversations that have been idle for two weeks.
+    pub fn expire() -> Result<()> {
+        const MAX_AGE: Duration = Duration::from_hours(14 * 24);
+        let is_idle = |path: &Path| {
+            let modified = fs::metadata(path).and_then(|entry| entry.modified());
+            modified.map_or(true, |time| time.elapsed().is_ok_and(|age| age > MAX_AGE))
+        };
+        for folder in fs::read_dir(Self::all()?).into_iter().flatten().flatten() {
+            if is_idle(&folder.path()) && is_idle(&folder.path().join(LISTS)) {
+                let _ = fs::remove_dir_all(folder.path());
+            }
+        }
+        Ok(())
+    }
+
     /// The folder that holds every conversation's.
     pub fn all() -> Result<PathBuf> {
         Ok(Dirs::get()?.state.join("conversations"))
@@ -35,7 +53,7 @@ impl Conversation {
 
     fn list_path(&self, list: &str) -> PathBuf {
         self.folder
-            .join("context")
+            .join(LISTS)
             .join(format!("{}.{list}", self.agent))
     }
 
@@ -65,6 +83,6 @@ impl Conversation {
 
     /// Empties every agent's lists: after a compaction, what they describe is out of the context.
     pub fn forget_all(&self) {
-        let _ = fs::remove_dir_all(self.folder.join("context"));
+        let _ = fs::remove_dir_all(self.folder.join(LISTS));
     }
 }

@@ -35,6 +35,13 @@ pub fn open_private(path: &Path) -> Result<File> {
     with_parent(path, |_| options.open(path))
 }
 
+/// As [`open_private`], for writing at any offset.
+pub(super) fn open_table(path: &Path) -> Result<File> {
+    let mut options = OpenOptions::new();
+    options.read(true).write(true).create(true).mode(0o600);
+    with_parent(path, |_| options.open(path))
+}
+
 /// Appends `bytes` in one write, so that concurrent writers do not interleave.
 pub fn append(path: &Path, bytes: &[u8]) -> Result<()> {
     (open_private(path)?.write_all(bytes))
@@ -48,11 +55,11 @@ pub fn lock(path: &Path) -> Result<File> {
     Ok(file)
 }
 
-fn staged(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
+fn staged(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<NamedTempFile> {
     let mut file = with_parent(path, |parent| {
         NamedTempFile::with_prefix_in(".tare-", parent)
     })?;
-    (file.write_all(bytes)).with_context(|| format!("cannot write {}", path.display()))?;
+    fill(file.as_file_mut()).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(file)
 }
 
@@ -62,12 +69,17 @@ fn commit(file: NamedTempFile, path: &Path) -> Result<()> {
 
 /// Replaces a file in one step. A kill leaves the old or the new; a power cut may leave neither.
 pub fn write_cache(path: &Path, bytes: &[u8]) -> Result<()> {
-    commit(staged(path, bytes)?, path)
+    write_cache_with(path, |file| file.write_all(bytes))
+}
+
+/// As [`write_cache`], for content that is not in memory.
+pub fn write_cache_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    commit(staged(path, fill)?, path)
 }
 
 /// Replaces a file in one step that also survives a power cut.
 pub fn write_durable(path: &Path, bytes: &[u8]) -> Result<()> {
-    let file = staged(path, bytes)?;
+    let file = staged(path, |file| file.write_all(bytes))?;
     file.as_file().sync_all()?;
     commit(file, path)
 }
@@ -75,7 +87,7 @@ pub fn write_durable(path: &Path, bytes: &[u8]) -> Result<()> {
 /// As [`write_durable`], for a file that the user looks after: a link stays a link, and the mode stays.
 pub fn replace_users_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let target = link_target(path);
-    let file = staged(&target, bytes)?;
+    let file = staged(&target, |file| file.write_all(bytes))?;
     if let Ok(old) = fs::metadata(&target) {
         file.as_file().set_permissions(old.permissions())?;
     }

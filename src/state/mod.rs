@@ -1,6 +1,8 @@
 //! Where tare keeps things, and how it writes them: privately, and whole or not at all.
 
+pub mod calls;
 mod conversation;
+mod expiry;
 mod files;
 mod log;
 mod project;
@@ -12,8 +14,10 @@ use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 
 pub use conversation::Conversation;
+pub use expiry::{Bounds, expire};
 pub use files::{
-    append, create_dir, lock, open_private, replace_users_file, write_cache, write_durable,
+    append, create_dir, lock, open_private, replace_users_file, write_cache, write_cache_with,
+    write_durable,
 };
 pub use log::{log, log_path};
 pub use project::Project;

@@ -1,0 +1,74 @@
+//! `tare on` and `tare off`.
+
+use anyhow::Result;
+
+use super::print;
+use crate::config::{self, Config, MASTER_VARIABLE, Part};
+use crate::host::settings::Settings;
+use crate::state::Project;
+use crate::text;
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  tare off
+  tare off autocontext --here
+  tare on compress")]
+pub struct Args {
+    /// One part; without it, all of tare
+    #[arg(ignore_case = true)]
+    part: Option<Part>,
+    /// For this project only
+    #[arg(long)]
+    here: bool,
+}
+
+pub fn run(args: Args, on: bool) -> Result<()> {
+    let project = Project::current()?;
+    config::set(args.part, on, args.here.then_some(&project.main))?;
+    let name = args.part.map_or("tare", Part::name);
+    let place = if args.here {
+        format!("in {}", project.main.display())
+    } else {
+        "everywhere".to_owned()
+    };
+    let word = |on| if on { "on" } else { "off" };
+    print::text(&text::one_line(&format!("{name} is {} {place}.", word(on))))?;
+
+    let settings = Settings::load(&project.root);
+    let config = Config::load(&project.main);
+    let mut is_overridden = false;
+    let parts = args.part.map_or(Part::ALL.to_vec(), |part| vec![part]);
+    for variable in [MASTER_VARIABLE]
+        .into_iter()
+        .chain(parts.into_iter().map(Part::variable))
+    {
+        let Some(value) = settings.variable(variable) else {
+            continue;
+        };
+        let is_own = variable == args.part.map_or(MASTER_VARIABLE, Part::variable);
+        // Off wins between tare and a part, so only a switch's own variable can force it on.
+        if config::means_off(&value) == on && (on || is_own) {
+            is_overridden = true;
+            print::text(&format!(
+                "But the variable {variable}={} overrides that.",
+                text::one_line(&value)
+            ))?;
+        }
+    }
+    let is_on = args
+        .part
+        .map_or(config.is_enabled(), |part| config.is_on(part));
+    if is_on != on && !is_overridden {
+        print::text(&format!(
+            "But here it stays {}, by another entry of {}.",
+            word(is_on),
+            config::path()?.display()
+        ))?;
+    }
+    config
+        .problems
+        .iter()
+        .for_each(|problem| print::warning(problem));
+    Ok(())
+}

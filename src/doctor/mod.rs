@@ -1,0 +1,104 @@
+//! `tare doctor`'s checks. A hook that fails is silent, so this is where a failure shows.
+
+mod evidence;
+mod ignored;
+mod setup;
+
+use serde::Serialize;
+
+use crate::config::Config;
+use crate::host::settings::Settings;
+use crate::state::Project;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Ok,
+    /// Nothing is known to be wrong.
+    Note,
+    /// Something may not do what the user thinks.
+    Warn,
+    /// tare does not work.
+    Fail,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub check: &'static str,
+    pub status: Status,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+}
+
+/// The project under examination, and what has been found so far.
+struct Exam<'a> {
+    project: &'a Project,
+    config: &'a Config,
+    settings: &'a Settings,
+    findings: Vec<Finding>,
+}
+
+impl Exam<'_> {
+    fn add(
+        &mut self,
+        check: &'static str,
+        status: Status,
+        message: impl Into<String>,
+        fix: Option<String>,
+    ) {
+        self.findings.push(Finding {
+            check,
+            status,
+            message: message.into(),
+            fix,
+        });
+    }
+
+    fn ok(&mut self, check: &'static str, message: impl Into<String>) {
+        self.add(check, Status::Ok, message, None);
+    }
+
+    fn note(&mut self, check: &'static str, message: impl Into<String>) {
+        self.add(check, Status::Note, message, None);
+    }
+
+    fn warn(&mut self, check: &'static str, message: impl Into<String>, fix: impl Into<String>) {
+        self.add(check, Status::Warn, message, Some(fix.into()));
+    }
+
+    fn fail(&mut self, check: &'static str, message: impl Into<String>, fix: impl Into<String>) {
+        self.add(check, Status::Fail, message, Some(fix.into()));
+    }
+}
+
+pub fn examine(project: &Project) -> Vec<Finding> {
+    let mut exam = Exam {
+        project,
+        config: &Config::load(&project.main),
+        settings: &Settings::load(&project.root),
+        findings: Vec::new(),
+    };
+    let installed_at = setup::hooks(&mut exam);
+    let recent = evidence::Recent::read(project, installed_at);
+    setup::client(&mut exam, &recent.client_version);
+    setup::switches(&mut exam);
+    setup::folders(&mut exam);
+    setup::index(&mut exam);
+    if installed_at.is_some() {
+        evidence::firing(&mut exam, &recent);
+    }
+    evidence::replies(&mut exam, &recent);
+    evidence::trap(&mut exam);
+    evidence::log(&mut exam);
+    ignored::compaction(&mut exam, &recent);
+    ignored::ignore_file(&mut exam);
+    ignored::rivals(&mut exam, &recent);
+    exam.findings
+}
+
+/// When a file was last written, in seconds since the Unix epoch.
+fn modified(path: &std::path::Path) -> Option<i64> {
+    let time = path.metadata().ok()?.modified().ok()?;
+    Some(jiff::Timestamp::try_from(time).ok()?.as_second())
+}

@@ -1,0 +1,304 @@
+//! What is in place: the hooks, the programs, the client, the switches and the folders.
+
+use std::collections::BTreeSet;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use super::{Exam, modified};
+use crate::config::{self, MASTER_VARIABLE, Part};
+use crate::host::hook::Event;
+use crate::host::registration::{self, HOOK_PROGRAM, OLDEST_CLIENT, STATUS_LINE};
+use crate::host::scratch::Scratch;
+use crate::host::settings::{Layer, Scope};
+use crate::index::{self, Health};
+use crate::state::Dirs;
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+fn is_executable(path: &Path) -> bool {
+    (path.metadata()).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+fn on_path(name: &str) -> Option<PathBuf> {
+    let folders = env::var_os("PATH")?;
+    (env::split_paths(&folders).map(|folder| folder.join(name))).find(|path| is_executable(path))
+}
+
+/// The first word that starts with a digit in what `program --version` prints.
+fn version_of(program: &Path) -> Option<String> {
+    let mut command = Command::new(program);
+    command
+        .arg("--version")
+        .stdin(Stdio::null())
+        .stderr(Stdio::null());
+    let mut child = command.stdout(Stdio::piped()).spawn().ok()?;
+    let start = Instant::now();
+    while child.try_wait().ok()?.is_none() {
+        if start.elapsed() > PATIENCE {
+            let _ = child.kill();
+            return None;
+        }
+        thread::sleep(Duration::from_millis(5));
+    }
+    let printed = String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?;
+    let mut words = printed.split_whitespace();
+    words
+        .find(|word| word.starts_with(|c: char| c.is_ascii_digit()))
+        .map(String::from)
+}
+
+/// Checks each registration. Gives the time since which the hooks should have been firing.
+pub fn hooks(exam: &mut Exam) -> Option<i64> {
+    let settings = exam.settings;
+    for problem in &settings.problems {
+        exam.fail(
+            "settings",
+            problem,
+            "mend that file; the client cannot use it either",
+        );
+    }
+    let mut since = None;
+    for layer in &settings.layers {
+        if registered(exam, layer) {
+            since = since.max(modified(&layer.path));
+        }
+    }
+    if since.is_none() && registration::has_plugin(settings) {
+        exam.ok("hooks", "enabled as a plugin");
+        program(exam, Path::new(HOOK_PROGRAM), "./install.sh");
+        since = settings
+            .layers
+            .iter()
+            .filter_map(|layer| modified(&layer.path))
+            .max();
+    } else if since.is_none() {
+        exam.fail(
+            "hooks",
+            "tare is not installed for this project",
+            "run `tare install`",
+        );
+    }
+    for key in registration::hook_blockers(settings) {
+        exam.fail(
+            "hooks",
+            format!("the setting {key} keeps tare's hooks from running"),
+            format!("remove {key}"),
+        );
+    }
+    if on_path("tare").is_none() {
+        let folder = env::current_exe().unwrap_or_default().with_file_name("");
+        let fix = format!("add {} to PATH", folder.display());
+        exam.warn(
+            "path",
+            "`tare` is not on PATH, and the slash commands call it by name",
+            fix,
+        );
+    }
+    since
+}
+
+fn registered(exam: &mut Exam, layer: &Layer) -> bool {
+    let handlers = registration::handlers(&layer.value).into_iter();
+    let (events, mut programs): (BTreeSet<&str>, BTreeSet<PathBuf>) = handlers
+        .filter_map(|each| Some((each.event, registration::program_of(each.value)?)))
+        .unzip();
+    programs.extend(
+        layer
+            .value
+            .pointer(STATUS_LINE)
+            .and_then(registration::program_of_status_line),
+    );
+    let install = match layer.scope {
+        Scope::User => "tare install".to_owned(),
+        scope => format!("tare install --{}", scope.name()),
+    };
+    let missing: Vec<String> = (Event::ALL.map(Event::name).into_iter())
+        .filter(|name| !events.contains(name.as_str()))
+        .collect();
+    if missing.is_empty() {
+        exam.ok("hooks", format!("installed in {}", layer.path.display()));
+    } else if !events.is_empty() {
+        let message = format!(
+            "{} has no tare hook for {}",
+            layer.path.display(),
+            missing.join(", ")
+        );
+        exam.fail("hooks", message, format!("run `{install}`"));
+    }
+    programs
+        .iter()
+        .for_each(|path| program(exam, path, &install));
+    !events.is_empty()
+}
+
+fn program(exam: &mut Exam, named: &Path, install: &str) {
+    let usual = [".local/bin", ".cargo/bin"]
+        .into_iter()
+        .filter_map(|folder| Some(env::home_dir()?.join(folder).join(named)));
+    let found = match named.is_absolute() {
+        true => Some(named.to_owned()).filter(|path| is_executable(path)),
+        false => on_path(HOOK_PROGRAM)
+            .into_iter()
+            .chain(usual)
+            .find(|path| is_executable(path)),
+    };
+    let Some(path) = found else {
+        let (message, fix) = match named.is_absolute() {
+            true => ("is missing or has moved", format!("run `{install}`")),
+            false => (
+                "is not on PATH",
+                "put its folder on PATH, or run ./install.sh".to_owned(),
+            ),
+        };
+        return exam.fail(
+            "program",
+            format!("{} {message}, so no hook runs", named.display()),
+            fix,
+        );
+    };
+    let ours = env!("CARGO_PKG_VERSION");
+    match version_of(&path) {
+        Some(version) if version == ours => {
+            exam.ok("program", format!("{} {version}", path.display()))
+        }
+        Some(version) => exam.warn(
+            "program",
+            format!("{} is {version}, and tare is {ours}", path.display()),
+            "run ./install.sh",
+        ),
+        None => exam.fail(
+            "program",
+            format!("{} does not run", path.display()),
+            "run ./install.sh",
+        ),
+    }
+}
+
+/// `recorded` is the version in the newest transcript, for a client that is not on PATH.
+pub fn client(exam: &mut Exam, recorded: &str) {
+    let asked = on_path("claude").and_then(|path| version_of(&path));
+    let Some(version) = asked
+        .as_deref()
+        .or(Some(recorded))
+        .filter(|version| !version.is_empty())
+    else {
+        return exam.note(
+            "client",
+            "`claude` is not on PATH and has left no transcript, so its version is unknown",
+        );
+    };
+    let numbers: Vec<u32> = version
+        .split(['.', '-'])
+        .map_while(|part| part.parse().ok())
+        .collect();
+    if numbers.as_slice() < OLDEST_CLIENT.as_slice() {
+        let oldest = OLDEST_CLIENT.map(|part| part.to_string()).join(".");
+        exam.fail(
+            "client",
+            format!("Claude Code {version} is too old: tare needs {oldest}"),
+            "run `claude update`",
+        );
+    } else {
+        exam.ok("client", format!("Claude Code {version}"));
+    }
+}
+
+pub fn switches(exam: &mut Exam) {
+    let (config, settings) = (exam.config, exam.settings);
+    for problem in &config.problems {
+        exam.warn("config", problem, "mend it; until then it is ignored");
+    }
+    let master = ("tare", MASTER_VARIABLE, config.is_enabled());
+    let parts = Part::ALL.map(|part| (part.name(), part.variable(), config.is_on(part)));
+    for (name, variable, is_on) in [master].into_iter().chain(parts) {
+        let argument = if variable == MASTER_VARIABLE {
+            String::new()
+        } else {
+            format!(" {name}")
+        };
+        match settings
+            .variable(variable)
+            .filter(|value| config::means_off(value))
+        {
+            Some(value) => exam.warn(
+                "switches",
+                format!("{name} is off by {variable}={value}"),
+                format!("set {variable}=1"),
+            ),
+            None if is_on => continue,
+            None => exam.warn(
+                "switches",
+                format!("{name} is off"),
+                format!("run `tare on{argument}`, with --here if it was turned off here"),
+            ),
+        }
+        if variable == MASTER_VARIABLE {
+            break;
+        }
+    }
+}
+
+pub fn folders(exam: &mut Exam) {
+    let check = || -> anyhow::Result<()> {
+        let dirs = Dirs::get()?;
+        for folder in [&dirs.state, &dirs.data, &dirs.cache] {
+            let nearest = folder
+                .ancestors()
+                .find(|each| each.exists())
+                .unwrap_or(folder);
+            tempfile::tempfile_in(nearest)
+                .map_err(|error| anyhow::anyhow!("cannot write {}: {error}", folder.display()))?;
+        }
+        Ok(())
+    };
+    if let Err(error) = check() {
+        exam.fail(
+            "folders",
+            format!("{error:#}"),
+            "make it writable, or set TARE_STATE_DIR",
+        );
+    }
+    if let Err(error) = Scratch::of_folder(&exam.project.root).prepare() {
+        let message = format!("originals cannot be saved, so no output is shortened: {error:#}");
+        exam.fail(
+            "folders",
+            message,
+            "set CLAUDE_CODE_TMPDIR to a folder of your own",
+        );
+    }
+}
+
+pub fn index(exam: &mut Exam) {
+    if !exam.config.is_on(Part::Autocontext) {
+        return;
+    }
+    match index::health(exam.project) {
+        Ok(Health::Ready { files, .. }) => exam.ok("index", format!("{files} files")),
+        Ok(Health::Building) => exam.note(
+            "index",
+            "it is being built; prompts get no files until then",
+        ),
+        Ok(Health::Missing) => exam.note(
+            "index",
+            "none yet for this folder; the first conversation builds it",
+        ),
+        Ok(Health::Declined { reason }) => {
+            let fix = "start in a project's own folder, or list what is not source in .gitignore";
+            exam.warn(
+                "index",
+                format!("declined, so prompts get no files: {reason}"),
+                fix,
+            );
+        }
+        Ok(Health::Failed { reason }) => exam.warn(
+            "index",
+            format!("the last build failed: {reason}"),
+            "run `tare index`",
+        ),
+        // `folders` has said why.
+        Err(_) => {}
+    }
+}

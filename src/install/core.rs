@@ -1,0 +1,148 @@
+//! What every install has: the hooks, the status line, the slash commands and the skill.
+//!
+//! The hooks and the status line are known by what they run, not by the record, so that they can be
+//! mended or removed by someone who did not install them.
+
+use std::path::Path;
+
+use anyhow::Result;
+use include_dir::{Dir, DirEntry};
+use serde_json::Value;
+
+use super::editor::Editor;
+use super::record::Change;
+use super::{Target, json};
+use crate::host::registration::{self, Handler, STATUS_LINE};
+use crate::host::settings::{Scope, Settings};
+
+const FILES_FEATURE: &str = "commands";
+static FOLDERS: [(&str, Dir); 0] = [];
+
+pub fn add(editor: &mut Editor, target: &Target, program: &Path) -> Result<()> {
+    sync_hooks(
+        editor,
+        &target.settings,
+        &registration::hooks(target.scope, program),
+    )?;
+    add_status_line(editor, target, program)?;
+    editor.sync(FILES_FEATURE, files(target)?)
+}
+
+pub fn remove(editor: &mut Editor, target: &Target) -> Result<()> {
+    let line = editor.get(&target.settings, STATUS_LINE)?;
+    if line.is_some_and(|line| registration::program_of_status_line(&line).is_some()) {
+        editor.remove(&target.settings, STATUS_LINE)?;
+    }
+    let had_hooks = sync_hooks(editor, &target.settings, &Value::Null)?;
+    editor.sync(FILES_FEATURE, Vec::new())?;
+    if had_hooks {
+        files(target)?
+            .iter()
+            .try_for_each(|file| editor.undo(file))?;
+    }
+    Ok(())
+}
+
+fn ours(settings: &Value) -> Vec<Handler<'_>> {
+    let mut handlers = registration::handlers(settings);
+    handlers.retain(|handler| registration::program_of(handler.value).is_some());
+    handlers
+}
+
+fn event_pointer(handler: &Handler) -> String {
+    json::join("/hooks", handler.event)
+}
+
+fn group_pointer(handler: &Handler) -> String {
+    format!("{}/{}", event_pointer(handler), handler.group_index)
+}
+
+/// Whether a handler has its group to itself.
+fn is_alone(handler: &Handler) -> bool {
+    handler.group["hooks"]
+        .as_array()
+        .is_some_and(|all| all.len() == 1)
+}
+
+/// Leaves tare with the hooks of `wanted` and no others. True if it had any.
+fn sync_hooks(editor: &mut Editor, file: &Path, wanted: &Value) -> Result<bool> {
+    let before = editor.get(file, "")?.unwrap_or_default();
+    let present = ours(&before);
+    let mut kept = Vec::new();
+    for new in ours(wanted) {
+        match present
+            .iter()
+            .find(|old| old.event == new.event && is_alone(old))
+        {
+            Some(old) => {
+                editor.set(file, &group_pointer(old), new.group)?;
+                kept.push(group_pointer(old));
+            }
+            None => editor.append(file, &event_pointer(&new), None, new.group)?,
+        }
+    }
+    // From the end, so that the places of the others hold.
+    for old in present.iter().rev() {
+        let group = group_pointer(old);
+        if kept.contains(&group) {
+            continue;
+        }
+        let has_company = editor.get(file, &format!("{group}/hooks/1"))?.is_some();
+        let place = if has_company {
+            format!("{group}/hooks/{}", old.index)
+        } else {
+            group
+        };
+        editor.remove(file, &place)?;
+    }
+    Ok(!present.is_empty())
+}
+
+fn add_status_line(editor: &mut Editor, target: &Target, program: &Path) -> Result<()> {
+    // In a shared file it would replace every colleague's own.
+    if target.scope == Scope::Project {
+        return Ok(());
+    }
+    let line = registration::status_line(program)?;
+    let layers = Settings::load(&target.project).layers.into_iter();
+    let mut displaced = layers
+        .filter(|layer| layer.scope <= target.scope)
+        .filter_map(|layer| layer.value.pointer(STATUS_LINE).cloned());
+    match displaced.next_back() {
+        Some(theirs) if registration::program_of_status_line(&theirs).is_none() => {
+            editor.remarks.push(format!(
+                "Your status line stays. To add tare's segment to it, pipe its input to: {} --segment",
+                line["command"].as_str().unwrap_or_default()
+            ));
+        }
+        // The user may have given tare's line more keys.
+        _ if editor.get(&target.settings, STATUS_LINE)?.is_some() => {
+            editor.set(
+                &target.settings,
+                &json::join(STATUS_LINE, "command"),
+                &line["command"],
+            )?;
+        }
+        _ => drop(editor.set(&target.settings, STATUS_LINE, &line)?),
+    }
+    Ok(())
+}
+
+fn files(target: &Target) -> Result<Vec<Change>> {
+    fn collect(dir: &Dir, root: &Path, files: &mut Vec<Change>) {
+        for entry in dir.entries() {
+            match entry {
+                DirEntry::Dir(inner) => collect(inner, root, files),
+                DirEntry::File(file) => files.push(Change::File {
+                    path: root.join(file.path()),
+                    text: String::from_utf8_lossy(file.contents()).into_owned(),
+                }),
+            }
+        }
+    }
+    let mut files = Vec::new();
+    for (name, dir) in &FOLDERS {
+        collect(dir, &target.files_folder()?.join(name), &mut files);
+    }
+    Ok(files)
+}

@@ -1,0 +1,147 @@
+//! What an install changed, kept so that it can be taken back. One file for each settings file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Target;
+use crate::state::{self, Dirs};
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    version: u32,
+    pub target: Target,
+    /// By the name of the feature that made them.
+    pub changes: BTreeMap<String, Vec<Change>>,
+    pub vacancies: Vec<Vacancy>,
+    /// Folders that did not exist.
+    pub folders: BTreeSet<PathBuf>,
+    /// Programs that `install.sh` put in place.
+    pub programs: BTreeSet<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Change {
+    /// A key was given a value. `previous` is the text of the one it had.
+    Set {
+        file: PathBuf,
+        pointer: String,
+        value: Value,
+        previous: Option<String>,
+    },
+    /// An array was given an item.
+    Push {
+        file: PathBuf,
+        pointer: String,
+        value: Value,
+    },
+    /// A file was written.
+    File { path: PathBuf, text: String },
+}
+
+/// An object, an array or (with no pointer) a file that held nothing before tare added to it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Vacancy {
+    pub file: PathBuf,
+    pub pointer: String,
+    /// Its text; `None` where it did not exist.
+    pub was: Option<String>,
+}
+
+fn folder() -> Result<PathBuf> {
+    Ok(Dirs::get()?.data.join("installs"))
+}
+
+fn path(target: &Target) -> Result<PathBuf> {
+    Ok(folder()?.join(state::digest(target.settings.as_os_str().as_bytes()) + ".json"))
+}
+
+fn read(path: &Path) -> Result<Option<Record>> {
+    let json = match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        json => json.with_context(|| format!("cannot read {}", path.display()))?,
+    };
+    let damaged = || {
+        format!(
+            "{} is damaged; remove it and run this again",
+            path.display()
+        )
+    };
+    let value: Value = serde_json::from_slice(&json).with_context(damaged)?;
+    ensure!(
+        value["version"].as_u64() <= Some(VERSION.into()),
+        "{} was written by a newer tare; upgrade to use it",
+        path.display()
+    );
+    serde_json::from_value(value).with_context(damaged)
+}
+
+impl Record {
+    pub fn empty(target: &Target) -> Self {
+        Self {
+            version: VERSION,
+            target: target.clone(),
+            changes: BTreeMap::new(),
+            vacancies: Vec::new(),
+            folders: BTreeSet::new(),
+            programs: BTreeSet::new(),
+        }
+    }
+
+    pub fn load(target: &Target) -> Result<Self> {
+        Ok(read(&path(target)?)?.unwrap_or_else(|| Self::empty(target)))
+    }
+
+    pub fn all() -> Result<Vec<Self>> {
+        let files = fs::read_dir(folder()?).into_iter().flatten().flatten();
+        let paths: BTreeSet<PathBuf> = files.map(|file| file.path()).collect();
+        (paths
+            .iter()
+            .filter(|path| path.extension().is_some_and(|end| end == "json")))
+        .filter_map(|path| read(path).transpose())
+        .collect()
+    }
+
+    pub fn save(&self) -> Result<()> {
+        let path = path(&self.target)?;
+        if *self == Self::empty(&self.target) {
+            let _ = fs::remove_file(path);
+            return Ok(());
+        }
+        state::write_durable(&path, &serde_json::to_vec_pretty(self)?)
+    }
+
+    /// All that either holds: what must be known while the files are between the two states.
+    pub fn union(&self, other: &Self) -> Self {
+        fn add<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
+            let new: Vec<T> = more
+                .iter()
+                .filter(|item| !list.contains(item))
+                .cloned()
+                .collect();
+            list.extend(new);
+        }
+        let mut both = self.clone();
+        for (feature, changes) in &other.changes {
+            add(both.changes.entry(feature.clone()).or_default(), changes);
+        }
+        add(&mut both.vacancies, &other.vacancies);
+        both.folders.extend(other.folders.iter().cloned());
+        both.programs.extend(other.programs.iter().cloned());
+        both
+    }
+
+    pub fn holds_file(&self, file: &Path) -> bool {
+        (self.changes.values().flatten())
+            .any(|change| matches!(change, Change::File { path, .. } if path == file))
+    }
+}

@@ -1,0 +1,75 @@
+//! Keeping a folder of disposable files within an age and a size.
+
+use std::cmp::Reverse;
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub age: Duration,
+    pub bytes: u64,
+    pub files: usize,
+}
+
+/// Removes the files directly in `folder` that are out of bounds, oldest first.
+pub fn expire(folder: &Path, bounds: Bounds) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut files: Vec<_> = entries
+        .filter_map(|entry| {
+            let file = entry.metadata().ok().filter(fs::Metadata::is_file)?;
+            Some((file.modified().ok()?, file.len(), entry.path()))
+        })
+        .collect();
+    files.sort_by_key(|(modified, ..)| Reverse(*modified));
+    let mut total = 0;
+    for (newer, (modified, bytes, path)) in files.into_iter().enumerate() {
+        total += bytes;
+        let is_old = modified.elapsed().is_ok_and(|age| age > bounds.age);
+        if is_old || total > bounds.bytes || newer >= bounds.files {
+            // Another hook may have removed it first.
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use super::*;
+
+    #[test]
+    fn each_bound_removes_the_oldest_first() {
+        let wide = Bounds {
+            age: Duration::from_hours(9),
+            bytes: 99,
+            files: 9,
+        };
+        let cases = [
+            (wide, 3),
+            (
+                Bounds {
+                    age: Duration::from_mins(90),
+                    ..wide
+                },
+                2,
+            ),
+            (Bounds { bytes: 29, ..wide }, 2),
+            (Bounds { files: 1, ..wide }, 1),
+        ];
+        for (bounds, kept) in cases {
+            let folder = tempfile::tempdir().unwrap();
+            let path = |hours: u64| folder.path().join(hours.to_string());
+            for hours in 0..3 {
+                let file = fs::File::create(path(hours)).unwrap();
+                file.set_len(10).unwrap();
+                file.set_modified(SystemTime::now() - Duration::from_hours(hours))
+                    .unwrap();
+            }
+            expire(folder.path(), bounds);
+            let left: Vec<_> = (0..3).filter(|hours| path(*hours).exists()).collect();
+            assert_eq!(left, (0..kept).collect::<Vec<_>>(), "{bounds:?}");
+        }
+    }
+}
