@@ -9,6 +9,9 @@ mod support;
 
 mod bash;
 mod bench;
+mod extras;
 mod insight;
 mod mcp;
+mod places;
 mod resume;
+mod whole;

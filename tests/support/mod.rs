@@ -1,6 +1,8 @@
 //! A scratch home and project, so that no test sees or touches the real ones.
 #![allow(dead_code, reason = "each test binary uses its own part of this")]
 
+pub mod logs;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -141,6 +143,25 @@ impl Sandbox {
         }
     }
 
+    /// What PostToolUse puts in place of a command's output, if anything.
+    pub fn shortened(&self, command: &str, stdout: &str) -> Option<String> {
+        let reply = self.hook("PostToolUse", bash_result(command, stdout));
+        reply["hookSpecificOutput"]["updatedToolOutput"]["stdout"]
+            .as_str()
+            .map(String::from)
+    }
+
+    /// The ledger's entries, as stored.
+    pub fn ledger(&self) -> Vec<Value> {
+        let files = tree(&self.home.join(".local/share/tare/ledger"));
+        let text: Vec<String> = files
+            .iter()
+            .filter_map(|path| fs::read_to_string(path).ok())
+            .collect();
+        let rows = text.iter().flat_map(|text| text.lines().skip(1));
+        rows.map(|row| serde_json::from_str(row).unwrap()).collect()
+    }
+
     /// The text that the reply to an event adds to the model's context.
     pub fn context(&self, event: &str, fields: Value) -> Option<String> {
         let reply = self.hook(event, fields);
@@ -148,6 +169,30 @@ impl Sandbox {
             .as_str()
             .map(String::from)
     }
+}
+
+/// The fields of a hook about a Bash call.
+pub fn bash_call(command: &str) -> Value {
+    json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "toolu_1"})
+}
+
+/// The same, after the command has succeeded.
+pub fn bash_result(command: &str, stdout: &str) -> Value {
+    let mut fields = bash_call(command);
+    fields["tool_response"] = json!({"stdout": stdout, "stderr": "", "interrupted": false});
+    fields
+}
+
+/// Every file and folder under `folder`, sorted.
+pub fn tree(folder: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder)
+        .min_depth(1)
+        .sort_by_file_name();
+    entries
+        .into_iter()
+        .flatten()
+        .map(walkdir::DirEntry::into_path)
+        .collect()
 }
 
 /// Runs `command` on `input`.

@@ -1,0 +1,140 @@
+//! `tare on`, `tare off`, the variables and `config.toml`.
+
+use std::fs;
+
+use crate::support::{Sandbox, TARE, logs};
+
+fn shortens(sandbox: &Sandbox) -> bool {
+    sandbox
+        .shortened("pytest -v", &logs::passing(100))
+        .is_some()
+}
+
+#[test]
+fn every_word_for_off_works_in_any_case() {
+    for (variable, word) in [
+        ("TARE", "0"),
+        ("TARE", "FALSE"),
+        ("TARE_COMPRESS", "Off"),
+        ("TARE_COMPRESS", " no"),
+    ] {
+        assert!(
+            !shortens(&Sandbox::new().with_env(variable, word)),
+            "{variable}={word}"
+        );
+    }
+    assert!(shortens(
+        &Sandbox::new()
+            .with_env("TARE", "1")
+            .with_env("TARE_FAILURES", "0")
+    ));
+}
+
+#[test]
+fn a_projects_switch_beats_the_general_one_and_covers_its_worktrees() {
+    let mut sandbox = Sandbox::new();
+    sandbox.commit("Start");
+    sandbox.git(&["worktree", "add", "-q", "../tree"]);
+    sandbox.tare(&["off"]);
+    assert!(!shortens(&sandbox));
+    sandbox.tare(&["on", "--here"]);
+    assert!(shortens(&sandbox));
+    assert!(sandbox.tare(&["off"]).contains("here it stays on"));
+    sandbox.project = sandbox.root.join("tree");
+    assert!(shortens(&sandbox));
+    sandbox.project = sandbox.tmp.clone();
+    assert!(!shortens(&sandbox));
+}
+
+#[test]
+fn a_variable_beats_the_file_and_the_command_says_so() {
+    let sandbox = Sandbox::new().with_env("TARE_COMPRESS", "1");
+    assert!(
+        sandbox
+            .tare(&["off", "compress"])
+            .contains("TARE_COMPRESS=1 overrides")
+    );
+    assert!(shortens(&sandbox));
+}
+
+#[test]
+fn the_users_own_text_survives_a_switch() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.write(
+        sandbox.home.join(".config/tare/config.toml"),
+        "\u{feff}# mine\r\nCompress = \"off\" # for now\r\n\r\n",
+    );
+    assert!(!shortens(&sandbox));
+    sandbox.tare(&["on", "compress"]);
+    assert!(shortens(&sandbox));
+    let text = fs::read_to_string(path).unwrap();
+    assert!(
+        text.contains("# mine") && text.contains("Compress = true # for now"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_broken_file_is_named_with_its_line_and_left_alone() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.write(
+        sandbox.home.join(".config/tare/config.toml"),
+        "read = true\nresume =\n",
+    );
+    let error = sandbox.tare_error(&["off"]);
+    assert!(
+        error.contains("config.toml") && error.contains("line 2"),
+        "{error}"
+    );
+    assert_eq!(fs::read_to_string(path).unwrap(), "read = true\nresume =\n");
+    assert!(shortens(&sandbox));
+}
+
+#[test]
+fn every_command_has_examples_a_manual_page_and_completions() {
+    let sandbox = Sandbox::new();
+    sandbox.tare(&["man", "pages"]);
+    let completions = sandbox.tare(&["completions", "bash"]);
+    let help = sandbox.tare(&["--help"]);
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let names: Vec<&str> = listed
+        .filter(|line| !line.starts_with("   "))
+        .filter_map(|line| line.split_whitespace().next())
+        .collect();
+    assert!(names.len() > 25, "{help}");
+    for name in names.into_iter().filter(|name| *name != "help") {
+        assert!(
+            sandbox.tare(&[name, "--help"]).contains("Examples:"),
+            "{name}"
+        );
+        assert!(
+            sandbox
+                .project
+                .join(format!("pages/tare-{name}.1"))
+                .exists(),
+            "{name}"
+        );
+        assert!(completions.contains(name));
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = Sandbox::new()
+        .command(TARE)
+        .args(["completions", "zsh"])
+        .current_dir("/")
+        .stdout(writer)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
+}

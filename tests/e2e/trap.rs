@@ -1,0 +1,234 @@
+//! The exit trap, in real shells that are started the way the client starts them.
+
+use std::fs::{self, File};
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use crate::support::logs::{self, original_in};
+use crate::support::{SESSION, Sandbox, bash_call, bash_result};
+
+struct Shell {
+    sandbox: Sandbox,
+    program: &'static str,
+    /// What the client puts before each command.
+    prelude: String,
+}
+
+impl Shell {
+    fn new(program: &'static str, sandbox: Sandbox) -> Self {
+        let file = sandbox.home.join("sessionstart-hook-0.sh");
+        let sandbox = (sandbox.with_env("CLAUDE_ENV_FILE", file.to_str().unwrap()))
+            .with_env("TARE_AUTOCONTEXT", "0");
+        sandbox.write("log", logs::failing(900));
+        sandbox.write("suite", "cat log; exit ${1:-1}");
+        sandbox.hook("SessionStart", json!({"source": "startup"}));
+        let prelude = fs::read_to_string(file).unwrap_or_default();
+        Self {
+            sandbox,
+            program,
+            prelude,
+        }
+    }
+
+    /// bash, and zsh where there is one.
+    fn all() -> impl Iterator<Item = Self> {
+        let programs = ["/bin/bash", "/bin/zsh"].into_iter();
+        programs
+            .filter(|path| Path::new(path).exists())
+            .map(|program| Self::new(program, Sandbox::new()))
+    }
+
+    fn bash() -> Self {
+        Self::new("/bin/bash", Sandbox::new())
+    }
+
+    fn capture(&self) -> PathBuf {
+        let uid = rustix::process::getuid().as_raw();
+        self.sandbox
+            .tmp
+            .join(format!("claude-{uid}/-proj/{SESSION}/tasks/b1.output"))
+    }
+
+    /// As the user's own `!` command, which fires no hook. Gives the exit code and the output.
+    fn run_unannounced(&self, command: &str) -> (i32, String) {
+        let capture = self.sandbox.write(self.capture(), "");
+        let file = File::options().append(true).open(&capture).unwrap();
+        let quoted = command.replace('\'', r#"'"'"'"#);
+        let script = format!(
+            "{}\n: && eval '{quoted}' < /dev/null && pwd -P >| /dev/null",
+            self.prelude
+        );
+        let mut shell = self.sandbox.command(self.program);
+        let status = shell
+            .args(["-c", &script])
+            .stderr(file.try_clone().unwrap())
+            .stdout(file)
+            .status()
+            .unwrap();
+        (
+            status
+                .code()
+                .or(status.signal().map(|signal| -signal))
+                .unwrap(),
+            fs::read_to_string(capture).unwrap(),
+        )
+    }
+
+    fn run(&self, command: &str) -> (i32, String) {
+        assert_eq!(self.sandbox.hook_text("PreToolUse", bash_call(command)), "");
+        self.run_unannounced(command)
+    }
+}
+
+fn is_short(output: &str) -> bool {
+    output.contains("assert 3 == 4") && output.len() < 1_000
+}
+
+#[test]
+fn a_long_failure_is_shortened_and_keeps_its_exit_code() {
+    for shell in Shell::all() {
+        for (command, code) in [
+            ("sh suite 2", 2),
+            ("sh suite 128", 128),
+            ("set -eu; cd /; cd - >/dev/null; sh suite 7; echo no", 7),
+            ("sh suite 'it''s'0 2>/dev/null; exit 9", 9),
+        ] {
+            let (status, output) = shell.run(command);
+            assert!(
+                status == code && is_short(&output),
+                "{} {command}: {status} {output}",
+                shell.program
+            );
+            assert_eq!(
+                fs::read_to_string(original_in(&output)).unwrap(),
+                logs::failing(900)
+            );
+        }
+        assert_eq!(shell.sandbox.ledger().len(), 4);
+    }
+}
+
+#[test]
+fn pipes_files_substitutions_and_kills_are_as_without_it() {
+    for mut shell in Shell::all() {
+        let commands = [
+            "sh suite > out",
+            "exec > out; sh suite 3",
+            "sh suite | grep -c nothing",
+            "x=$(sh suite); echo ${#x}; exit 4",
+            "(sh suite) | wc -l",
+            "echo a; kill -KILL $$",
+            "set -x; false",
+        ];
+        let run_all = |shell: &Shell| {
+            commands.map(|command| {
+                (
+                    shell.run(command),
+                    fs::read(shell.sandbox.project.join("out")).unwrap(),
+                )
+            })
+        };
+        let with = run_all(&shell);
+        shell.prelude.clear();
+        assert!(with == run_all(&shell), "{}", shell.program);
+    }
+}
+
+#[test]
+fn the_users_own_commands_are_left_alone_even_after_the_agent_was_refused_them() {
+    let shell = Shell::bash();
+    let whole = (1, logs::failing(900));
+    assert!(shell.run_unannounced("sh suite") == whole);
+    shell.sandbox.hook("PreToolUse", bash_call("sh suite"));
+    let refusal = json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "toolu_1"}]}});
+    shell
+        .sandbox
+        .write(shell.sandbox.transcript(), refusal.to_string());
+    assert!(shell.run_unannounced("sh suite") == whole);
+}
+
+#[test]
+fn a_background_job_is_left_alone_while_the_same_command_runs_in_the_foreground() {
+    let shell = Shell::bash();
+    let mut moved = bash_result("sh suite", "");
+    moved["tool_response"]["backgroundOutputPath"] = json!(shell.capture());
+    shell.sandbox.hook("PostToolUse", moved);
+    assert!(shell.run("sh suite") == (1, logs::failing(900)));
+}
+
+#[test]
+fn it_runs_beside_other_traps_and_only_once() {
+    for mut shell in Shell::all() {
+        let ours = shell.prelude.clone();
+        let theirs = "trap 'echo $? > theirs' EXIT\n";
+        for prelude in [
+            format!("{theirs}{ours}{ours}"),
+            format!("{ours}{theirs}{ours}"),
+        ] {
+            shell.prelude = prelude;
+            let (status, output) = shell.run("sh suite 5");
+            assert!(status == 5 && is_short(&output), "{output}");
+            assert_eq!(
+                fs::read_to_string(shell.sandbox.project.join("theirs")).unwrap(),
+                "5\n"
+            );
+        }
+    }
+}
+
+#[test]
+fn with_the_program_gone_output_and_code_are_unchanged() {
+    let mut shell = Shell::bash();
+    shell.prelude = shell.prelude.replace("tare-hook", "gone");
+    assert!(shell.run("sh suite 3") == (3, logs::failing(900)));
+}
+
+#[test]
+fn it_obeys_the_switch_of_the_moment_and_a_variable_keeps_it_out() {
+    let sandbox = Sandbox::new();
+    sandbox.tare(&["off", "failures"]);
+    let shell = Shell::new("/bin/bash", sandbox);
+    assert!(!is_short(&shell.run("sh suite").1));
+    shell.sandbox.tare(&["on", "failures"]);
+    assert!(is_short(&shell.run("sh suite").1));
+    assert!(!is_short(&shell.run("TARE=0 sh suite").1));
+    for variable in ["TARE", "TARE_COMPRESS", "TARE_FAILURES"] {
+        assert_eq!(
+            Shell::new("/bin/bash", Sandbox::new().with_env(variable, "No")).prelude,
+            ""
+        );
+    }
+}
+
+#[test]
+fn an_entry_that_it_cannot_book_is_collected_by_the_next_hook() {
+    let shell = Shell::bash();
+    assert!(is_short(
+        &shell.run("export TARE_STATE_DIR=/dev/null/x; sh suite").1
+    ));
+    assert!(shell.sandbox.ledger().is_empty());
+    for _ in 0..2 {
+        shell
+            .sandbox
+            .hook("PostToolUseFailure", bash_call("sh suite"));
+        assert_eq!(shell.sandbox.ledger().len(), 1);
+    }
+}
+
+#[test]
+fn doctor_tells_what_became_of_the_last_failure() {
+    let shell = Shell::bash();
+    shell.sandbox.tare(&["install"]);
+    for (command, finding) in [
+        ("sh suite", "it reached"),
+        ("exec sh suite", "did not run"),
+        ("exec > out; false", "not what the trap expects"),
+    ] {
+        shell.run(command);
+        shell.sandbox.hook("PostToolUseFailure", bash_call(command));
+        let report = shell.sandbox.tare(&["doctor"]);
+        assert!(report.contains(finding), "{command}: {report}");
+    }
+}
