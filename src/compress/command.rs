@@ -1,5 +1,6 @@
 //! What a command says about its output: whether to leave it alone, and what was asked for.
 
+use super::scan;
 use super::shell::{self, Simple};
 use crate::config::{self, Config, Part};
 use crate::host::output;
@@ -26,21 +27,85 @@ const PRINTERS: [(&str, usize); 12] = [
     ("zcat", 0),
 ];
 
+const SEARCHERS: [&str; 6] = ["ack", "ag", "egrep", "fgrep", "grep", "rg"];
+
+/// Programs that pass on some of their input, in some order.
+const FILTERS: [&str; 11] = [
+    "column", "fold", "jq", "paste", "rev", "sort", "tee", "tr", "uniq", "wc", "yq",
+];
+
+/// Programs that print nothing, or only what the command itself spells out.
+const QUIET: [&str; 23] = [
+    ":", "[", "[[", "}", "cd", "chmod", "cp", "done", "echo", "exit", "false", "fi", "for",
+    "mkdir", "mv", "printf", "pwd", "rm", "set", "sleep", "test", "touch", "true",
+];
+
+/// Programs whose output is an answer to a question, and never a report on their own work.
+const QUERIES: [&str; 22] = [
+    "comm", "df", "diff", "du", "duckdb", "fd", "find", "hexdump", "ls", "lsof", "man", "mysql",
+    "od", "printenv", "ps", "psql", "seq", "sqlite3", "stat", "strings", "tree", "xxd",
+];
+
+const GIT_QUERIES: [&str; 11] = [
+    "blame", "branch", "config", "diff", "log", "ls-files", "ls-tree", "reflog", "show", "status",
+    "tag",
+];
+
+/// What the agent asked a command for. Several may hold for a chain of commands.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Asked {
+    /// Some program reports on its own work, as a build, a test run or a log does.
+    pub has_report: bool,
+    /// Some lines are the matches of a search.
+    pub has_matches: bool,
+    /// Some lines are a log, by the command's own word.
+    pub has_log: bool,
+    /// Some text comes from a code host, where prose is wrapped in markup.
+    pub has_hosted_text: bool,
+    /// Every call of an API writes, so that its answer is an echo and was not asked for.
+    pub only_writes: bool,
+}
+
+/// What one pipeline prints.
+#[derive(Clone, Copy, PartialEq)]
+enum Prints {
+    Nothing,
+    File,
+    Matches,
+    Answer,
+    Log,
+    Report,
+}
+
 /// A command line, read once.
 pub struct Command<'a> {
     line: &'a str,
     simples: Vec<Simple>,
+    pipelines: Vec<Prints>,
 }
 
 impl<'a> Command<'a> {
     pub fn parse(line: &'a str) -> Self {
         let simples = shell::split(line);
-        Self { line, simples }
+        let pipelines = (simples.split_inclusive(|simple| !simple.is_piped))
+            .map(|pipeline| {
+                let stage = |input, simple| prints(simple, input, &simples);
+                pipeline.iter().fold(Prints::Nothing, stage)
+            })
+            .collect();
+        Self {
+            line,
+            simples,
+            pipelines,
+        }
     }
 
-    /// Whether no profile may touch the output.
+    /// Whether the output must be left alone. Nothing marks where a printed file starts and ends,
+    /// so one such file exempts the whole output.
     pub fn is_exempt(&self, config: &Config) -> bool {
-        names_original(self.line)
+        self.pipelines.contains(&Prints::File)
+            || names_original(self.line)
+            || scan::contains_any(self.line, &["--color-words", "--word-diff"])
             || self.simples.iter().any(|simple| {
                 let words = program_words(simple);
                 opts_out(simple)
@@ -55,26 +120,101 @@ impl<'a> Command<'a> {
         output::is_failure(exit_code, &last)
     }
 
-    /// Whether some of the output is a file other than a log. Nothing marks where that file starts
-    /// and ends, so the whole output counts as one.
-    pub fn prints_file(&self) -> bool {
-        (self.simples.split_inclusive(|simple| !simple.is_piped))
-            .filter(|pipeline| pipeline.last().is_some_and(|last| last.writes.is_none()))
-            .any(|pipeline| {
-                printed_files(&pipeline[0]).any(|file| !is_log_name(file) && !self.writes(file))
-            })
+    pub fn asked(&self) -> Asked {
+        let has = |prints| self.pipelines.contains(&prints);
+        let is_silent = self.pipelines.iter().all(|&it| it == Prints::Nothing);
+        let calls = self.simples.iter().map(program_words);
+        let calls: Vec<_> = calls.filter(|words| words.first() == Some(&"gh")).collect();
+        let writes = |words: &Vec<&str>| {
+            let is_sent = |word: &&str| matches!(*word, "-f" | "-F" | "POST" | "PATCH" | "PUT");
+            words.iter().any(is_sent) && !words.contains(&"GET") && !words.contains(&"graphql")
+        };
+        Asked {
+            has_report: has(Prints::Report) || has(Prints::Log) || is_silent,
+            has_matches: has(Prints::Matches),
+            has_log: has(Prints::Log),
+            has_hosted_text: !calls.is_empty(),
+            only_writes: !calls.is_empty() && calls.iter().all(writes),
+        }
     }
+}
 
-    /// Whether the command itself sends some program's output to `file`.
-    fn writes(&self, file: &str) -> bool {
-        (self.simples.iter()).any(|simple| {
-            simple.writes.as_deref() == Some(file)
-                && !matches!(
-                    program_words(simple).first(),
-                    Some(&("cat" | "echo" | "printf"))
-                )
-        })
+/// What `simple` prints when `input` is piped into it. `all` is the whole command line.
+fn prints(simple: &Simple, input: Prints, all: &[Simple]) -> Prints {
+    let words = program_words(simple);
+    let (Some(&program), None) = (words.first(), &simple.writes) else {
+        return Prints::Nothing;
+    };
+    let has = |word| words.contains(&word);
+    let is_printer = |word: &str| PRINTERS.iter().any(|(name, _)| *name == word);
+    if is_printer(program) {
+        let kind = |file| match file {
+            _ if is_log_name(file) => Prints::Log,
+            _ if all.iter().any(|writer| reports_to(writer, file)) => Prints::Report,
+            _ => Prints::File,
+        };
+        let files: Vec<Prints> = printed_files(simple).map(kind).collect();
+        let is_fed_names = simple.words.iter().any(|word| word == "xargs");
+        return match files.first() {
+            _ if program == "sed" && words.iter().any(|w| w.starts_with("-i")) => Prints::Nothing,
+            _ if is_fed_names || files.contains(&Prints::File) => Prints::File,
+            Some(&kind) => kind,
+            None if program == "awk" && input == Prints::Report => Prints::Answer,
+            None => input,
+        };
     }
+    let verb = verb(&words);
+    match program {
+        _ if SEARCHERS.contains(&program) && has("-v") && input != Prints::Nothing => input,
+        _ if SEARCHERS.contains(&program) && input == Prints::File => input,
+        _ if SEARCHERS.contains(&program) || (program, verb) == ("git", "grep") => Prints::Matches,
+        "tee" => input,
+        _ if FILTERS.contains(&program) && input == Prints::File => input,
+        _ if FILTERS.contains(&program) => Prints::Answer,
+        _ if QUIET.contains(&program) => Prints::Nothing,
+        "base64" => Prints::File,
+        "git" if verb == "cat-file" => Prints::File,
+        "git" if verb == "show" && words.iter().any(|word| is_blob_name(word)) => Prints::File,
+        "git" if GIT_QUERIES.contains(&verb) => Prints::Answer,
+        "find" | "ssh" | "docker" | "kubectl" if words.iter().any(|w| is_printer(w)) => {
+            Prints::File
+        }
+        "sh" | "bash" | "zsh" | "ssh" if words.len() > 2 && script_prints_file(&words) => {
+            Prints::File
+        }
+        "journalctl" | "dmesg" => Prints::Log,
+        "docker" | "kubectl" | "podman" if has("logs") => Prints::Log,
+        "gh" if has("--log") || has("--log-failed") => Prints::Log,
+        "gh" | "curl" => Prints::Answer,
+        _ if QUERIES.contains(&program) => Prints::Answer,
+        // A script that is fed an answer, such as a one-liner that picks from JSON, gives one.
+        _ if input == Prints::Answer && (has("-c") || has("-e")) => Prints::Answer,
+        _ => Prints::Report,
+    }
+}
+
+/// The subcommand, past options such as `-C folder`.
+fn verb<'a>(words: &[&'a str]) -> &'a str {
+    let is_verb = |pair: &&[&str]| !pair[1].starts_with('-') && !matches!(pair[0], "-C" | "-c");
+    words.windows(2).find(is_verb).map_or("", |pair| pair[1])
+}
+
+/// Whether `word` is git's `revision:path`.
+fn is_blob_name(word: &str) -> bool {
+    word.contains(':') && !word.starts_with('-')
+}
+
+/// Whether the script that a shell is given as its last word prints a file.
+fn script_prints_file(words: &[&str]) -> bool {
+    let script = words.last().copied().unwrap_or_default();
+    (shell::split(script).iter()).any(|simple| printed_files(simple).any(|f| !is_log_name(f)))
+}
+
+/// Whether `writer` sends a program's report to `file`.
+fn reports_to(writer: &Simple, file: &str) -> bool {
+    let words = program_words(writer);
+    let is_written = writer.writes.as_deref() == Some(file) && writer.has_errors_too;
+    is_written || (words.first() == Some(&"tee") && words.contains(&file))
 }
 
 /// Whether `command` names an original that tare or the client saved.
@@ -141,4 +281,62 @@ fn is_log_name(file: &str) -> bool {
         || [".log", ".output", "nohup.out"]
             .iter()
             .any(|end| name.ends_with(end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_exempt(line: &str) -> bool {
+        let mut config = Config::default();
+        config.never_shorten = vec!["terraform plan".into(), "./deploy.sh".into()];
+        Command::parse(line).is_exempt(&config)
+    }
+
+    #[test]
+    fn printed_files_and_opt_outs_are_exempt() {
+        for line in [
+            "cat src/a.rs",
+            "cd x && sed -n '1,80p' a.py | nl",
+            "cargo test; head -n 20 Cargo.toml",
+            "for f in *.md; do cat $f; done",
+            "find . -name '*.go' | xargs cat",
+            "git -C x show HEAD~1:src/a.rs",
+            "bash -c 'cat a.txt'",
+            "./gen > out.c; cat out.c",
+            "grep FAIL /tmp/claude-0/-proj/tare/0123456789.log",
+            "grep x ~/.claude/projects/p/s/tool-results/b1.txt",
+            "TARE=0 pytest",
+            "cd x && env TARE=Off pytest | tail",
+            "~/bin/tare map",
+            "AWS_PROFILE=x terraform plan -out p",
+            "make && ./deploy.sh prod",
+        ] {
+            assert!(is_exempt(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn logs_and_filters_are_not() {
+        for line in [
+            "tail -n 200 logs/app.log.1",
+            "pytest | head -n 50",
+            "make >out.txt 2>&1; tail -50 out.txt",
+            "cat > t.py <<'E'\ncat x\nE\npytest t.py",
+            "sed -i s/a/b/ a.rs && cargo test",
+            "cat input.txt | ./run",
+            "echo TARE=0 && terraform apply",
+            "TARE=1 cargo test -p tare",
+        ] {
+            assert!(!is_exempt(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn what_a_search_picked_is_no_report() {
+        let has_report = |line| Command::parse(line).asked().has_report;
+        assert!(!has_report("go test -v ./... | grep PASS | head"));
+        assert!(!has_report("sqlite3 app.db 'select * from events'"));
+        assert!(has_report("go test -v ./... | grep -v RUN | tail"));
+    }
 }

@@ -1,18 +1,38 @@
 //! Shortening a command's output: text in, text out, and no I/O of its own.
+//!
+//! An output is read ([`input`]), freed of terminal noise ([`terminal`]) and split into lines
+//! ([`page`]). Reducers for each kind of output ([`kinds`]) and general ones ([`folds`]) then edit
+//! the lines that they recognise. If the result is still more than the client would show, it is cut
+//! to a [`digest`]. This file decides whether any of that beats leaving the output alone.
 
 mod command;
+mod digest;
+pub mod facts;
+mod folds;
+mod input;
+mod kinds;
+mod page;
+mod reducers;
+mod scan;
 mod shell;
+mod terminal;
 
 use std::io::{self, Read};
 
-use crate::config::Config;
-use crate::host::output::{self, Limits};
+use crate::config::{Config, Profile};
+use crate::host::output::{self, Form, Limits};
 use crate::tokens;
 use command::Command;
 pub use command::names_original;
+use digest::Budget;
+use input::Input;
+use page::Page;
+pub use reducers::Kind;
 
 /// No output with fewer bytes than this is shortened.
 pub const MIN_BYTES: usize = 400;
+
+const HINT_START: &str = "[tare: ";
 
 /// What is known of an output besides its text.
 #[derive(Clone, Copy)]
@@ -36,10 +56,19 @@ pub struct Shortened {
     pub shown_tokens: usize,
 }
 
+/// What became of an output, and why.
+#[derive(Debug, Default)]
+pub struct Examined {
+    pub shortened: Option<Shortened>,
+    /// The kinds of output found in it, whether or not shortening them paid.
+    pub kinds: Vec<Kind>,
+    /// Whether a rule left it alone unseen: it is small, a printed file, or the like.
+    pub is_exempt: bool,
+}
+
 /// Whether the output of `command` is left alone whatever it holds.
 pub fn is_exempt(command: &str, config: &Config) -> bool {
-    let command = Command::parse(command);
-    command.is_exempt(config) || command.prints_file()
+    Command::parse(command).is_exempt(config)
 }
 
 /// Whether the client takes `exit_code` from `command` for a failure.
@@ -47,34 +76,148 @@ pub fn is_failure(command: &str, exit_code: i32) -> bool {
     Command::parse(command).is_failure(exit_code)
 }
 
+/// `output` as a terminal would show it.
+pub fn without_noise(output: &str) -> std::borrow::Cow<'_, str> {
+    terminal::clean(output, &[])
+}
+
 /// The short form of `output`, or `None` to leave it alone.
 pub fn shorten(output: impl Read, request: &Request) -> io::Result<Option<Shortened>> {
-    if is_exempt(request.command, request.config) {
-        return Ok(None);
+    Ok(examine(output, request)?.shortened)
+}
+
+/// As [`shorten`], with what was recognised.
+pub fn examine(output: impl Read, request: &Request) -> io::Result<Examined> {
+    let exempt = Examined {
+        is_exempt: true,
+        ..Examined::default()
+    };
+    let command = Command::parse(request.command);
+    if command.is_exempt(request.config) {
+        return Ok(exempt);
     }
-    let mut bytes = Vec::new();
-    output.take(8 << 20).read_to_end(&mut bytes)?;
-    let raw = String::from_utf8_lossy(&bytes);
-    if raw.len() < MIN_BYTES || raw.len() >= 8 << 20 || raw.contains("\n[tare: ") {
-        return Ok(None);
+    let never_drop = &request.config.never_drop;
+    let Input { raw, sifted } = input::read(output, request.limits.head_bytes(), never_drop)?;
+    if raw.len() < MIN_BYTES || output::is_preview(&raw) {
+        return Ok(exempt);
     }
-    let lines: Vec<&str> = raw.lines().collect();
-    let mut text = String::new();
-    for run in lines.chunk_by(|a, b| a == b) {
-        text += run[0];
-        if run.len() > 1 {
-            text += &format!(" [×{}]", run.len());
+    let failed = command.is_failure(request.exit_code);
+    let shown = output::shown(&raw, failed, request.limits);
+    let cleaned = match &sifted {
+        Some(sifted) => sifted.text.as_str().into(),
+        None => terminal::clean(&raw, never_drop),
+    };
+    let is_binary = memchr::memchr(0, raw.as_bytes()).is_some();
+    if shown.form == Form::Whole && (is_binary || has_hint(&cleaned)) {
+        return Ok(exempt);
+    }
+
+    let mut page = Page::new(cleaned.trim_end(), never_drop);
+    let lines = sifted.as_ref().map_or(page.lines.len(), |all| all.lines);
+    for (line, weight) in (page.lines.iter_mut()).zip(sifted.iter().flat_map(|all| &all.weights)) {
+        line.weight = *weight;
+    }
+    let context = reducers::Context {
+        asked: command.asked(),
+        is_lean: request.config.profile == Profile::Lean,
+        is_over_limit: shown.form == Form::Preview,
+    };
+    let mut kinds = reducers::run(&mut page, &context);
+    let is_noisy = cleaned.len() < raw.len() && sifted.is_none();
+    if is_noisy {
+        kinds.push(Kind::Noise);
+    }
+
+    let baseline = Size::of(&shown.text);
+    let limit = baseline.limit(shown.form);
+    let reduced = with_hint(&mut page, request).filter(|_| sifted.is_none());
+    let reduced = reduced.map(|text| (Size::of(&text), text));
+    let plain = is_noisy.then(|| cleaned.trim_end());
+    let plain = plain.map(|text| (Size::of(text), text));
+    // The hint must pay for itself against the clean text too. So a second pass over a clean text
+    // that was preferred comes to the same choice, and changes nothing.
+    let to_beat = plain.map_or(baseline, |(size, _)| size).limit(Form::Whole);
+    let choice = match (reduced, plain) {
+        (Some((size, text)), _) if size.fits(limit) && size.fits(to_beat) => Some((text, true)),
+        (_, Some((size, text))) if size.fits(limit) && !text.is_empty() => {
+            Some((text.to_owned(), false))
         }
-        text.push('\n');
+        _ if shown.form == Form::Whole => None,
+        _ => digest(&page, lines, limit, shown.form, request).map(|text| (text, true)),
+    };
+    Ok(Examined {
+        shortened: choice.map(|(text, needs_original)| Shortened {
+            text,
+            needs_original,
+            shown_tokens: baseline.tokens,
+        }),
+        kinds,
+        is_exempt: false,
+    })
+}
+
+fn has_hint(text: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), HINT_START)
+        .any(|at| at == 0 || text.as_bytes()[at - 1] == b'\n')
+}
+
+/// The page and its hint, unless nothing was left out.
+fn with_hint(page: &mut Page, request: &Request) -> Option<String> {
+    let left_out = page.left_out();
+    let profile = match request.config.profile {
+        Profile::Safe => "",
+        Profile::Lean => "lean, ",
+    };
+    let original = request.original;
+    (!left_out.is_empty())
+        .then(|| page.text() + &format!("{HINT_START}{profile}cut {left_out}; full: {original}]"))
+}
+
+fn digest(page: &Page, lines: usize, limit: Size, form: Form, request: &Request) -> Option<String> {
+    let hint = format!(
+        "{HINT_START}digest of {lines} lines; full: {}]",
+        request.original
+    );
+    let cost = Size::of(&hint);
+    let budget = Budget {
+        chars: limit.chars.checked_sub(cost.chars + 4)?,
+        tokens: limit.tokens.checked_sub(cost.tokens + 4)?,
+        is_filled: form == Form::Truncated,
+    };
+    // Lines are estimated one by one, which may come to a little less than their sum.
+    [budget.tokens, budget.tokens * 7 / 8]
+        .into_iter()
+        .map(|tokens| digest::digest(&page.lines, Budget { tokens, ..budget }) + &hint)
+        .find(|text| Size::of(text).fits(limit))
+}
+
+#[derive(Clone, Copy)]
+struct Size {
+    chars: usize,
+    tokens: usize,
+}
+
+impl Size {
+    fn of(text: &str) -> Self {
+        Self {
+            chars: text.chars().count(),
+            tokens: tokens::estimate(text),
+        }
     }
-    text += &format!("[tare: left out repeats; original: {}]", request.original);
-    let failed = is_failure(request.command, request.exit_code);
-    let shown = output::shown(&raw, failed, request.limits).text;
-    let shown_tokens = tokens::estimate(&shown);
-    let is_better = text.len() < shown.len() && tokens::estimate(&text) < shown_tokens;
-    Ok(is_better.then_some(Shortened {
-        text,
-        needs_original: true,
-        shown_tokens,
-    }))
+
+    fn fits(self, limit: Self) -> bool {
+        self.chars <= limit.chars && self.tokens <= limit.tokens
+    }
+
+    /// The most that may replace a text of this size. Tokens are only estimated, so a margin is
+    /// left, and a wider one where the client would have shown other lines than tare does.
+    fn limit(self, form: Form) -> Self {
+        let (chars, margin) = match form {
+            Form::Whole => (self.chars.saturating_sub(1), self.tokens / 50 + 10),
+            Form::Preview => (self.chars.saturating_sub(80), self.tokens / 6),
+            Form::Truncated => (output::FAILURE_CHARS - 100, self.tokens / 6),
+        };
+        let tokens = self.tokens.saturating_sub(margin);
+        Self { chars, tokens }
+    }
 }

@@ -11,6 +11,8 @@ pub struct Simple {
     pub words: Vec<String>,
     /// The file that its standard output goes to.
     pub writes: Option<String>,
+    /// Whether its standard error is redirected too, as it is for a report and not for a product.
+    pub has_errors_too: bool,
     /// The file that its standard input comes from.
     pub reads: Option<String>,
     /// Whether its output goes into the next command.
@@ -88,7 +90,10 @@ impl Lexer<'_> {
                 self.current.is_piped = true;
                 self.end_command();
             }
-            '&' if self.eat('>') => self.redirect_output(),
+            '&' if self.eat('>') => {
+                self.current.has_errors_too = true;
+                self.redirect_output();
+            }
             ';' | '&' | '|' | '(' | ')' => self.end_command(),
             '>' => self.redirect_output(),
             '<' => {
@@ -108,7 +113,9 @@ impl Lexer<'_> {
         let descriptor = self.word.take_if(|word| word == "1" || word == "2");
         self.end_word();
         self.eat('>');
-        let is_file = !self.eat('&') && descriptor.as_deref() != Some("2");
+        let (is_copy, is_errors) = (self.eat('&'), descriptor.as_deref() == Some("2"));
+        self.current.has_errors_too |= is_copy && is_errors;
+        let is_file = !is_copy && !is_errors;
         self.role = if is_file { Role::Output } else { Role::Ignored };
     }
 

@@ -1,0 +1,5 @@
+import nope
+
+
+def test_nothing():
+    assert nope

@@ -1,0 +1,8 @@
+//! Reducers that know no tool, and so also serve the tools that no other reducer knows.
+
+pub mod failures;
+pub mod labels;
+pub mod padding;
+pub mod places;
+pub mod prefix;
+pub mod repeats;

@@ -1,0 +1,147 @@
+//! Reading an output of any size in bounded memory.
+//!
+//! A small output is held whole. Of a large one the two ends are held, and the middle is sifted:
+//! a line stays if no line like it has been seen yet, and otherwise adds to that line's weight.
+
+use std::io::{self, Read};
+
+use rustc_hash::FxHashMap;
+
+use super::scan::{self, Alarm};
+use super::{page, terminal};
+
+const CHUNK_BYTES: usize = 256 << 10;
+
+/// What the middle may keep for each of its classes of line, so that none crowds out another.
+const CLASS_BYTES: usize = 256 << 10;
+
+const MAX_LINE_BYTES: usize = 1000;
+
+/// How many lines after a new error are kept for its sake, such as its stack trace.
+const TRAILING_LINES: usize = 20;
+
+pub struct Input {
+    /// The output as printed or, if it was sifted, its start.
+    pub raw: String,
+    pub sifted: Option<Sifted>,
+}
+
+/// What is left of a large output, free of terminal noise.
+pub struct Sifted {
+    pub text: String,
+    /// For each line of the start and the middle, how many lines it stands for.
+    pub weights: Vec<usize>,
+    /// The lines of the whole output.
+    pub lines: usize,
+}
+
+/// Reads all of `output`, and keeps at least `head_bytes` of it as printed.
+pub fn read(mut output: impl Read, head_bytes: usize, never_drop: &[String]) -> io::Result<Input> {
+    let whole_bytes = head_bytes.max(3 * CHUNK_BYTES);
+    let mut held = Vec::with_capacity(32 << 10);
+    if fill(&mut output, &mut held, whole_bytes)? {
+        let raw = String::from_utf8(held)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        return Ok(Input { raw, sifted: None });
+    }
+    let raw = String::from_utf8_lossy(&held[..head_bytes]).into_owned();
+    let mut sieve = Sieve::new(never_drop);
+    sieve.keep(&take_chunk(&mut held, never_drop));
+    while !fill(&mut output, &mut held, 2 * CHUNK_BYTES)? {
+        sieve.sift(&take_chunk(&mut held, never_drop));
+    }
+    let tail = String::from_utf8_lossy(&held);
+    sieve.keep(terminal::clean(&tail, never_drop).trim_end());
+    let sifted = Some(sieve.kept);
+    Ok(Input { raw, sifted })
+}
+
+/// Reads until `buffer` has `bytes`. True if the output ended first.
+fn fill(output: &mut impl Read, buffer: &mut Vec<u8>, bytes: usize) -> io::Result<bool> {
+    let wanted = bytes.saturating_sub(buffer.len());
+    Ok(output.take(wanted as u64).read_to_end(buffer)? < wanted)
+}
+
+/// Removes about a chunk of whole lines from the front of `held`, and cleans them.
+fn take_chunk(held: &mut Vec<u8>, never_drop: &[String]) -> String {
+    let end = memchr::memrchr(b'\n', &held[..CHUNK_BYTES]).map_or(CHUNK_BYTES, |last| last + 1);
+    let chunk = match simdutf8::basic::from_utf8(&held[..end]) {
+        Ok(chunk) => chunk.into(),
+        Err(_) => String::from_utf8_lossy(&held[..end]),
+    };
+    let chunk = terminal::clean(&chunk, never_drop).into_owned();
+    held.drain(..end);
+    chunk
+}
+
+struct Sieve<'a> {
+    never_drop: &'a [String],
+    kept: Sifted,
+    /// The kept line that stands for each template.
+    seen: FxHashMap<u64, usize>,
+    /// The bytes left for calm lines, warnings, errors and protected lines.
+    room: [usize; 4],
+    trailing: usize,
+}
+
+impl<'a> Sieve<'a> {
+    fn new(never_drop: &'a [String]) -> Self {
+        Self {
+            never_drop,
+            kept: Sifted {
+                text: String::new(),
+                weights: Vec::new(),
+                lines: 0,
+            },
+            seen: FxHashMap::default(),
+            room: [CLASS_BYTES; 4],
+            trailing: 0,
+        }
+    }
+
+    fn keep(&mut self, text: &str) {
+        for line in text.lines() {
+            self.kept.lines += 1;
+            self.push(line);
+        }
+    }
+
+    fn push(&mut self, line: &str) {
+        self.kept.text.extend([line, "\n"]);
+        self.kept.weights.push(1);
+    }
+
+    fn sift(&mut self, text: &str) {
+        for line in text.lines() {
+            self.kept.lines += 1;
+            let is_protected = page::is_protected(line, self.never_drop);
+            let template = scan::template(line);
+            let is_trailing = self.trailing > 0;
+            self.trailing = self.trailing.saturating_sub(1);
+            if let Some(&like) = self.seen.get(&template).filter(|_| !is_protected) {
+                self.kept.weights[like] += 1;
+                continue;
+            }
+            let alarm = scan::alarm(line);
+            let class = match alarm {
+                _ if is_protected => 3,
+                Alarm::None if is_trailing => Alarm::Warning as usize,
+                _ => alarm as usize,
+            };
+            let limit = if is_protected {
+                CLASS_BYTES
+            } else {
+                MAX_LINE_BYTES
+            };
+            // The extra bytes bound the number of lines, however short they are.
+            if let Some(room) = self.room[class].checked_sub(line.len().min(limit) + 16) {
+                self.room[class] = room;
+                self.seen.insert(template, self.kept.weights.len());
+                self.push(&scan::clip(line, limit));
+                if alarm == Alarm::Error {
+                    self.trailing = TRAILING_LINES;
+                }
+            }
+        }
+    }
+}

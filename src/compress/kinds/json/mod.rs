@@ -1,0 +1,44 @@
+//! JSON, laid out tightly: no padding, no quotes around keys, and the keys of a list of records
+//! stated once. Every string and number stays as printed. Only the links by which an API refers to
+//! itself are left out.
+
+use crate::compress::page::{Edits, Line, Role};
+use crate::compress::reducers::Context;
+
+mod parse;
+mod write;
+
+/// A smaller document is not worth a second layout.
+const MIN_BYTES: usize = 200;
+
+pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
+    let mut at = 0;
+    while at < lines.len() {
+        let is_start =
+            |line: &Line| line.role == Role::Unknown && line.text().starts_with(['{', '[']);
+        if !is_start(&lines[at]) {
+            at += 1;
+            continue;
+        }
+        let (values, end) = parse::documents(lines, at);
+        let range = at..end.max(at + 1);
+        at = range.end;
+        let bytes: usize = lines[range.clone()]
+            .iter()
+            .map(|line| line.text().len())
+            .sum();
+        if values.is_empty() || bytes < MIN_BYTES {
+            continue;
+        }
+        edits.mark_all(range.clone(), Role::Asked);
+        if lines[range.clone()].iter().any(|line| line.is_protected) {
+            continue;
+        }
+        let mut writer = write::Writer::new(context);
+        writer.documents(values);
+        for line in writer.text.lines() {
+            edits.insert(range.start, line, Role::Asked);
+        }
+        edits.drop_all(range, writer.cut);
+    }
+}

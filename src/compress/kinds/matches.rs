@@ -1,0 +1,96 @@
+//! The matches of `grep` and `rg`. Each keeps its text, and its `folder/file:line` in one piece.
+
+use crate::compress::page::{Cut, Edits, Line};
+use crate::compress::reducers::Context;
+use crate::compress::scan;
+
+use super::listing;
+use crate::compress::folds::prefix::{self, Row};
+
+/// `lean` clips a match to about this many bytes.
+const LEAN_BYTES: usize = 200;
+
+pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
+    if !context.asked.has_matches {
+        return;
+    }
+    let files: Vec<Option<&str>> = lines.iter().map(|line| matched_file(line.text())).collect();
+    if context.is_over_limit {
+        listing::summarise(files.iter().flatten().copied(), "matches", 0, edits);
+    }
+    let mut rows = Vec::new();
+    let mut cut = Cut::Layout;
+    let (mut above, mut below) = (None, 0);
+    for (at, line) in lines.iter().enumerate() {
+        if below <= at {
+            below = (at + 1..lines.len())
+                .find(|&at| files[at].is_some())
+                .unwrap_or(lines.len());
+        }
+        let text = line.text();
+        let near = [above, files.get(below).copied().flatten()];
+        let context_line = near
+            .into_iter()
+            .flatten()
+            .find_map(|file| beside(text, file));
+        let (text, end) = match (files[at], context_line) {
+            (_, Some(rest)) => (rest, 0),
+            (Some(file), _) if context.is_lean && above == Some(file) => (&text[file.len()..], 0),
+            (Some(file), _) => (text, file.len()),
+            _ if text == "--" || is_numbered(text) => (text, 0),
+            _ => {
+                prefix::write_rows(lines, std::mem::take(&mut rows), cut, edits);
+                above = None;
+                continue;
+            }
+        };
+        if context_line.is_none() {
+            above = files[at].or(above);
+        }
+        let limit = if context.is_lean {
+            LEAN_BYTES + 2 * end
+        } else {
+            text.len()
+        };
+        let shown = scan::clip(text, limit).into_owned();
+        if shown.len() < text.len() {
+            cut = Cut::Prose;
+        }
+        rows.push(Row {
+            at,
+            text: shown,
+            start: 0,
+            end,
+        });
+    }
+    prefix::write_rows(lines, rows, cut, edits);
+}
+
+/// The `path` of `path:text` or `path:12:text`.
+fn matched_file(text: &str) -> Option<&str> {
+    let (path, rest) = text.split_once(':')?;
+    let name = path.rsplit('/').next()?;
+    let is_file = !path.contains([' ', '\t', '"', '('])
+        && (name.contains('.') || path.contains('/'))
+        && path.bytes().any(|b| b.is_ascii_alphabetic())
+        && !rest.starts_with("//");
+    // `file-12-label:` is a line of context that happens to hold a colon.
+    let is_context = name.split('-').skip(1).any(scan::is_number) && !is_numbered(rest);
+    (is_file && !is_context).then_some(path)
+}
+
+fn is_numbered(text: &str) -> bool {
+    scan::after_digits(text).is_some_and(|rest| rest.starts_with([':', '-']))
+}
+
+/// The `12-text` of `file-12-text`: a line of context, whose file the match beside it names.
+fn beside<'a>(text: &'a str, file: &str) -> Option<&'a str> {
+    let rest = text
+        .strip_prefix(file)
+        .filter(|rest| rest.starts_with('-'))?;
+    Some(if is_numbered(&rest[1..]) {
+        &rest[1..]
+    } else {
+        rest
+    })
+}

@@ -1,0 +1,214 @@
+//! What installers and build tools say while they work. What they installed stays, with its version.
+
+use crate::compress::page::{Cut, Edits, Line, Role, body_at};
+use crate::compress::reducers::Context;
+use crate::compress::scan;
+
+use rustc_hash::FxHashMap;
+
+/// Starts of lines that only say that work goes on.
+const STEPS: [&str; 56] = [
+    // pip and uv
+    "Collecting ",
+    "Downloading ",
+    "Downloaded ",
+    "Using cached ",
+    "Obtaining dependency information",
+    "Installing collected packages: ",
+    "Installing build dependencies",
+    "Getting requirements to build",
+    "Preparing metadata (",
+    "Building wheel for ",
+    "Building wheels for ",
+    "Created wheel for ",
+    "Stored in directory: ",
+    "Attempting uninstall: ",
+    "Found existing installation: ",
+    "Uninstalling ",
+    "Looking in indexes: ",
+    "Looking in links: ",
+    "━",
+    "[notice] ",
+    "INFO: pip is looking",
+    // npm and pnpm
+    "npm http fetch GET 200 ",
+    "npm http cache ",
+    "npm timing ",
+    "npm notice",
+    "Progress: resolved ",
+    "Packages are hard linked",
+    "Content-addressable store is at",
+    "Virtual store is at",
+    "run `npm fund`",
+    "++++++++",
+    "↓↓↓↓",
+    // apt
+    "Reading package lists",
+    "Building dependency tree",
+    "Reading state information",
+    "Get:",
+    "Hit:",
+    "Selecting previously unselected",
+    "(Reading database",
+    "Preparing to unpack ",
+    "Processing triggers for ",
+    "debconf: delaying",
+    // git
+    "Enumerating objects: ",
+    "Counting objects: ",
+    "Compressing objects: ",
+    "Writing objects: ",
+    "Receiving objects: ",
+    "Resolving deltas: ",
+    "Delta compression using",
+    "Updating files: ",
+    // cargo, go, Maven and CMake
+    "Blocking waiting for file lock",
+    "go: downloading ",
+    "Progress (",
+    "-- Detecting ",
+    "-- Check for working ",
+    "Consolidate compiler generated",
+];
+
+const COMPILERS: [&str; 8] = [
+    "cc ",
+    "gcc ",
+    "g++ ",
+    "c++ ",
+    "clang ",
+    "clang++ ",
+    "libtool: compile: ",
+    "/usr/bin/c",
+];
+
+/// Fewer lines than this that look like steps may be something else.
+const MIN_STEPS: usize = 3;
+
+pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
+    let has = |start: &str| lines.iter().any(|line| line.text().starts_with(start));
+    let mut steps = Vec::new();
+    let mut is_sure = false;
+    let mut compiles = 0;
+    let mut lists: FxHashMap<&str, Vec<(usize, String)>> = FxHashMap::default();
+    let mut is_set_up = None;
+    for (at, line) in lines
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.role == Role::Unknown)
+    {
+        let body = line.body();
+        let step = body.strip_prefix("remote: ").unwrap_or(body);
+        if let Some((title, item)) = installed(body) {
+            lists.entry(title).or_default().push((at, item));
+        } else if is_cargo_step(line) || is_npm_banner(lines, at) {
+            is_sure = true;
+            steps.push(at);
+        } else if scan::starts_with_any(body, &COMPILERS) && body.contains(" -c ") {
+            compiles += 1;
+            steps.extend((compiles > 1).then_some(at));
+        } else if (body.starts_with("Unpacking ")
+            && *is_set_up.get_or_insert_with(|| has("Setting up ")))
+            || (scan::starts_with_any(step, &STEPS) && !has_failed(step))
+            || is_build_step(body)
+            || matches!(body, "npm error" | "npm ERR!" | "npm warn" | "remote:")
+        {
+            steps.push(at);
+        }
+    }
+    // The step before an error is what the error is about, and the last line may be the outcome.
+    let is_needed = |at: usize| {
+        let next = body_at(lines, at + 1);
+        at + 1 == lines.len() && !lines[at].body().starts_with(['[', 'n', 'r'])
+            || lines[at].body().starts_with("Collecting ") && next.starts_with("error")
+    };
+    if is_sure || steps.len() >= MIN_STEPS {
+        edits.drop_all(
+            steps.into_iter().filter(|&at| !is_needed(at)),
+            Cut::Progress,
+        );
+    }
+    let mut lists: Vec<_> = lists
+        .into_iter()
+        .filter(|(_, items)| items.len() >= MIN_STEPS)
+        .collect();
+    lists.sort();
+    for (title, items) in lists {
+        let names: Vec<&str> = items.iter().map(|(_, item)| item.as_str()).collect();
+        edits.insert(
+            items[0].0,
+            format!("{title}{}", names.join(", ")),
+            Role::Unknown,
+        );
+        edits.drop_all(items.iter().map(|(at, _)| *at), Cut::Layout);
+    }
+}
+
+/// A package's name may sound alarming, so only a step's last words count.
+fn has_failed(step: &str) -> bool {
+    let words = step
+        .split(' ')
+        .skip(1)
+        .map(|word| word.trim_matches(['\'', ':', '.', '(', ')']));
+    words
+        .filter(|word| word.bytes().all(|b| b.is_ascii_alphabetic()))
+        .any(|word| !scan::is_calm(word))
+}
+
+/// The verb and the package of a line that says which version is now there.
+fn installed(body: &str) -> Option<(&'static str, String)> {
+    const SATISFIED: &str = "Requirement already satisfied: ";
+    if let Some(rest) = body.strip_prefix(SATISFIED) {
+        let (name, version) = (
+            rest.split([' ', '<', '>', '=', '!', '~']).next()?,
+            rest.rsplit(' ').next()?,
+        );
+        return Some((SATISFIED, format!("{name} {version}")));
+    }
+    let package = body.strip_prefix("Setting up ")?.strip_suffix(" ...")?;
+    Some(("Setting up ", package.to_owned()))
+}
+
+/// Cargo's right-aligned `   Compiling name v1.2.3`.
+fn is_cargo_step(line: &Line) -> bool {
+    let Some((verb, rest)) = line
+        .body()
+        .split_once(' ')
+        .filter(|it| line.indent() + it.0.len() == 12)
+    else {
+        return false;
+    };
+    match verb {
+        "Compiling" | "Checking" | "Fresh" | "Downloaded" | "Downloading" | "Documenting" => true,
+        "Updating" => rest.ends_with(" index"),
+        _ => false,
+    }
+}
+
+/// The `> name@1.0.0 script` that npm prints before a script's command.
+fn is_npm_banner(lines: &[Line], at: usize) -> bool {
+    let name = lines[at]
+        .text()
+        .strip_prefix("> ")
+        .and_then(|it| it.split(' ').next());
+    name.is_some_and(|name| name.contains('@')) && body_at(lines, at + 1).starts_with("> ")
+}
+
+/// Steps of make, CMake, Ninja, Docker and task runners.
+fn is_build_step(body: &str) -> bool {
+    let layers = [
+        ": Pulling fs layer",
+        ": Waiting",
+        ": Verifying Checksum",
+        ": Download complete",
+        ": Pull complete",
+    ];
+    match body.as_bytes().first() {
+        Some(b'[') => body.split_once("] ").is_some_and(|(count, step)| {
+            (count.ends_with('%') || count.contains('/')) && step.starts_with("Building ")
+                || step.starts_with("Finished in ")
+        }),
+        Some(b'm') => body.starts_with("make") && body.contains(": Leaving directory "),
+        _ => body.get(12..).is_some_and(|rest| layers.contains(&rest)),
+    }
+}

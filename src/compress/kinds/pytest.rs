@@ -1,0 +1,377 @@
+//! pytest. A failure keeps its test's id, the failing lines, its `E` lines, its places and what it
+//! printed. The source around the failing line goes.
+
+use crate::compress::page::{Cut, Edits, Line, Role, body_at, until};
+use crate::compress::reducers::Context;
+use crate::compress::scan;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::trace;
+
+const PREAMBLE: [&str; 16] = [
+    "platform ",
+    "rootdir: ",
+    "plugins: ",
+    "cachedir: ",
+    "configfile: ",
+    "testpaths: ",
+    "collecting ...",
+    "asyncio: ",
+    "hypothesis profile",
+    "metadata: ",
+    "benchmark: ",
+    "created: ",
+    "scheduling tests via",
+    "bringing up nodes",
+    "django: ",
+    "timeout",
+];
+
+/// Titles that the lines under them make plain.
+const PLAIN_TITLES: [&str; 4] = [
+    "test session starts",
+    "FAILURES",
+    "ERRORS",
+    "short test summary info",
+];
+
+const FILLER: [&str; 6] = [
+    "Use -v to get more diff",
+    "Omitting ",
+    "? ",
+    "Full diff:",
+    "Common items:",
+    "Hint: make sure your test modules",
+];
+
+pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
+    let is_pytest = |line: &Line| {
+        let is_titled = |title| PLAIN_TITLES.contains(&title) || is_total(title);
+        ruled(line.text(), '=').is_some_and(is_titled) || is_total(line.text())
+    };
+    if !lines.iter().any(is_pytest) {
+        return;
+    }
+    let mut summary = Summary::read(lines);
+    let has_total = lines
+        .iter()
+        .any(|line| is_total(line.body().trim_matches(['=', ' '])));
+    let mut section = "";
+    let mut at = cut_off_report(lines, context, edits);
+    while at < lines.len() {
+        let (text, body) = (lines[at].text(), lines[at].body());
+        if let Some(title) = ruled(text, '=').or(is_total(text).then_some(body)) {
+            section = title;
+            edits.mark(
+                at,
+                if is_total(title) {
+                    Role::Total
+                } else {
+                    Role::Heading
+                },
+            );
+            if PLAIN_TITLES[..3].contains(&title) {
+                edits.drop(at, Cut::Headers);
+            }
+        } else if let Some(title) = failure_title(text).filter(|_| section != "PASSES") {
+            let end = until(lines, at + 1, ends_report);
+            summary.name_failure(lines, at, title, end, edits);
+            report(lines, at + 1..end, context, edits);
+            at = end - 1;
+        } else if section == PLAIN_TITLES[0] && scan::starts_with_any(body, &PREAMBLE) {
+            match body.strip_prefix("collecting ... ") {
+                Some(count) => edits.replace(at, count, Cut::Headers),
+                None => edits.drop(at, Cut::Headers),
+            }
+        } else if (has_total && is_dots(body)) || summary.repeats(body) {
+            edits.drop(at, Cut::Progress);
+        } else if section == "warnings summary" {
+            warning_line(lines, at, edits);
+        } else if has_total && section == PLAIN_TITLES[0] && is_bare_id(body) {
+            edits.drop(at, Cut::Progress);
+        }
+        at += 1;
+    }
+    summary.drop_title_if_unused(lines, edits);
+}
+
+/// The title in `=== title ===`.
+fn ruled(text: &str, rule: char) -> Option<&str> {
+    let inner = text.strip_prefix(rule)?.trim_end().strip_suffix(rule)?;
+    inner
+        .trim_matches(rule)
+        .strip_prefix(' ')?
+        .strip_suffix(' ')
+}
+
+fn failure_title(text: &str) -> Option<&str> {
+    ruled(text, '_').filter(|title| !title.starts_with("_ ") && !title.starts_with("coverage:"))
+}
+
+fn ends_report(line: &Line) -> bool {
+    let text = line.text();
+    failure_title(text).is_some() || ruled(text, '=').is_some() || is_total(text)
+}
+
+/// `2 failed, 5 passed in 0.12s`
+fn is_total(text: &str) -> bool {
+    let outcomes = [
+        " passed",
+        " failed",
+        " error",
+        " skipped",
+        " deselected",
+        " xfailed",
+    ];
+    scan::after_digits(text).is_some_and(|rest| scan::starts_with_any(rest, &outcomes))
+        && text
+            .rsplit_once(" in ")
+            .is_some_and(|(_, time)| scan::after_digits(time).is_some())
+}
+
+/// `tests/a.py ..F.s [ 40%]`
+fn is_dots(body: &str) -> bool {
+    let Some((marks, _)) = body
+        .strip_suffix("%]")
+        .and_then(|rest| rest.rsplit_once('['))
+    else {
+        return false;
+    };
+    let marks = marks.trim_end();
+    let marks = marks.split_once(".py ").map_or(marks, |(_, marks)| marks);
+    marks.bytes().all(|b| b".FEsxXR".contains(&b))
+}
+
+/// What xdist prints as it hands out a test.
+fn is_bare_id(body: &str) -> bool {
+    let id = body.split('[').next().unwrap_or(body);
+    id.contains(".py::")
+        && !id.contains(' ')
+        && (id == body || body.ends_with(']') && !body.ends_with("%]"))
+}
+
+fn warning_line(lines: &[Line], at: usize, edits: &mut Edits) {
+    let is_id = |at: usize| {
+        lines
+            .get(at)
+            .is_some_and(|it| it.indent() == 0 && it.body().contains(".py"))
+    };
+    let above = at.wrapping_sub(1);
+    if lines[at].body().starts_with("-- Docs: ") {
+        edits.drop(at, Cut::Advice);
+    } else if is_id(at) && is_id(above) {
+        edits.drop(at, Cut::Similar);
+    } else if lines[at].indent() == 4 && body_at(lines, above).contains("Warning: ") {
+        edits.drop(at, Cut::Source);
+    }
+}
+
+/// The `FAILED id - message` lines at the end, by the title that each failure's report has.
+struct Summary<'a> {
+    by_title: FxHashMap<String, Vec<usize>>,
+    ids: rustc_hash::FxHashSet<&'a str>,
+    unused: usize,
+}
+
+impl<'a> Summary<'a> {
+    fn read(lines: &'a [Line]) -> Self {
+        let (mut by_title, mut ids) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
+        let title = until(lines, 0, |line| {
+            ruled(line.text(), '=') == Some(PLAIN_TITLES[3])
+        });
+        let end = until(lines, title + 1, ends_report);
+        for at in (title + 1..end).rev() {
+            let (outcome, _) = split_outcome(lines[at].body());
+            if let Some((verdict @ ("FAILED" | "ERROR"), id)) = outcome.split_once(' ') {
+                let name = id.split_once("::").map_or(id, |(_, name)| name);
+                let key = format!("{verdict} {}", name.replace("::", "."));
+                by_title.entry(key).or_default().push(at);
+                ids.push(id);
+            }
+        }
+        let (ids, unused) = (ids.into_iter().collect(), end.saturating_sub(title + 1));
+        Self {
+            by_title,
+            ids,
+            unused,
+        }
+    }
+
+    /// Whether `body` is a verbose run's line for a failure that the summary names too.
+    fn repeats(&self, body: &str) -> bool {
+        if self.ids.is_empty() || !body.contains("%]") {
+            return false;
+        }
+        [" FAILED ", " ERROR "]
+            .iter()
+            .filter_map(|it| body.split_once(it))
+            .any(|(before, after)| self.ids.contains(before) || self.ids.contains(after))
+    }
+
+    /// Heads a report with its test's full id, which then need not stand in the summary too.
+    fn name_failure(
+        &mut self,
+        lines: &[Line],
+        head: usize,
+        title: &str,
+        end: usize,
+        edits: &mut Edits,
+    ) {
+        edits.mark(head, Role::Failure);
+        let phases = ["ERROR at setup of ", "ERROR at teardown of "];
+        let phase = phases.into_iter().find(|phase| title.starts_with(phase));
+        let key = match phase {
+            Some(phase) => format!("ERROR {}", &title[phase.len()..]),
+            None => format!("FAILED {title}"),
+        };
+        let Some(entry) = self.by_title.get_mut(&key).and_then(Vec::pop) else {
+            let verdict = if title.starts_with("ERROR") {
+                ""
+            } else {
+                "___ "
+            };
+            return edits.replace(head, format!("{verdict}{title}"), Cut::Layout);
+        };
+        let (outcome, message) = split_outcome(lines[entry].body());
+        let phase = phase.map_or("", |phase| {
+            &phase["ERROR".len()..phase.len() - " of ".len()]
+        });
+        edits.replace(head, format!("{outcome}{phase}"), Cut::Layout);
+        let message = message.trim_end_matches("...");
+        if lines[head..end]
+            .iter()
+            .any(|line| line.body().contains(message))
+        {
+            edits.drop(entry, Cut::Repeats);
+            self.unused -= 1;
+        }
+    }
+
+    fn drop_title_if_unused(&self, lines: &[Line], edits: &mut Edits) {
+        let title = until(lines, 0, |line| {
+            ruled(line.text(), '=') == Some(PLAIN_TITLES[3])
+        });
+        if title < lines.len() && self.unused == 0 {
+            edits.drop(title, Cut::Headers);
+        }
+    }
+}
+
+/// Splits `FAILED id - message`. A parameter in the id may hold a dash too.
+fn split_outcome(body: &str) -> (&str, &str) {
+    let is_closed = |id: &str| !id.contains('[') || id.ends_with(']');
+    let dash = body
+        .match_indices(" - ")
+        .find(|(at, _)| is_closed(&body[..*at]));
+    dash.map_or((body, ""), |(at, _)| (&body[..at], &body[at + 3..]))
+}
+
+/// Reduces the end of a report whose title `tail` cut off, and returns where it ends.
+fn cut_off_report(lines: &[Line], context: &Context, edits: &mut Edits) -> usize {
+    let end = until(lines, 0, ends_report);
+    if !lines[..end]
+        .iter()
+        .any(|line| line.text().starts_with("E   "))
+    {
+        return 0;
+    }
+    report(lines, 0..end, context, edits);
+    end
+}
+
+fn report(lines: &[Line], range: Range<usize>, context: &Context, edits: &mut Edits) {
+    let is_captured =
+        |line: &Line| ruled(line.text(), '-').is_some_and(|it| it.starts_with("Captured"));
+    let end = until(&lines[..range.end], range.start, is_captured);
+    let mut start = range.start;
+    while start < end {
+        let is_last = |line: &Line| line.indent() == 0 && is_frame_place(line.body());
+        let next = (until(&lines[..end], start, is_last) + 1).min(end);
+        frame(lines, start..next, context, edits);
+        start = next;
+    }
+    for (at, line) in (end..).zip(&lines[end..range.end]) {
+        let is_log = scan::starts_with_any(line.text(), &["DEBUG ", "INFO "]);
+        if context.is_lean && is_log {
+            edits.drop(at, Cut::Prose);
+        }
+    }
+}
+
+/// The line that closes a frame in the long style, or opens one in the short style.
+fn is_frame_place(body: &str) -> bool {
+    scan::split_place(body).is_some_and(|(_, rest)| rest.starts_with(':'))
+}
+
+/// One stretch of a traceback, up to and including a place.
+fn frame(lines: &[Line], range: Range<usize>, context: &Context, edits: &mut Edits) {
+    let place = lines[range.end - 1].body();
+    let is_library = is_frame_place(place) && trace::is_library(place);
+    let is_short =
+        |place: &str| scan::split_place(place).is_some_and(|it| it.1.starts_with(": in "));
+    let above = body_at(lines, range.start.wrapping_sub(1));
+    let marked = range
+        .clone()
+        .rfind(|&at| lines[at].text().starts_with("> "));
+    let is_error = |line: &Line| line.text().starts_with("E ") || line.text() == "E";
+    let errors = lines[range.clone()]
+        .iter()
+        .filter(|line| is_error(line) && line.body() != "E");
+    let margin = errors
+        .map(|line| line.body().len() - line.body()[1..].trim_start().len())
+        .min();
+    for at in range.clone() {
+        let (text, body) = (lines[at].text(), lines[at].body());
+        if is_error(&lines[at]) {
+            let message = body[1..].trim_start();
+            let is_filler = message.is_empty() || scan::starts_with_any(message, &FILLER);
+            if is_filler
+                || (message.starts_with('+') && message.contains(" = <"))
+                    && message.contains(" at 0x")
+                    && !message.contains(">(")
+            {
+                edits.drop(at, Cut::Layout);
+            } else {
+                let message = body.get(margin.unwrap_or(1)..).unwrap_or(message);
+                edits.replace(at, format!("E {message}"), Cut::Layout);
+                edits.mark(
+                    at,
+                    if message.starts_with(" + ") {
+                        Role::Detail
+                    } else {
+                        Role::Body
+                    },
+                );
+            }
+        } else if body.starts_with("_ _ _") || scan::is_carets(body) || body.starts_with(FILLER[5])
+        {
+            edits.drop(at, Cut::Layout);
+        } else if at + 1 == range.end && is_library {
+            edits.drop(at, Cut::Frames);
+        } else if at + 1 == range.end && is_frame_place(body) {
+            edits.mark(at, Role::Body);
+        } else if at == range.start && is_short(above) && text.starts_with("    ") {
+            match trace::is_library(above) {
+                true => edits.drop(at, Cut::Frames),
+                false => edits.replace(at, format!("> {body}"), Cut::Layout),
+            }
+        } else if marked.is_none() || body.is_empty() {
+        } else if text.starts_with("    ") {
+            edits.drop(at, Cut::Source);
+        } else if is_library && !body.ends_with(':') {
+            edits.drop(at, Cut::Frames);
+        } else if let Some(source) = text.strip_prefix("> ") {
+            edits.replace(at, format!("> {}", source.trim()), Cut::Layout);
+            edits.mark(at, Role::Body);
+        } else if let Some((_, value)) = body.split_once(" = ") {
+            let is_opaque = value.starts_with('<') && !value.contains(", ");
+            if is_opaque || context.is_lean {
+                edits.drop(at, Cut::Source);
+            }
+            edits.mark(at, Role::Detail);
+        }
+    }
+}

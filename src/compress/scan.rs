@@ -1,0 +1,249 @@
+//! Small questions about one line, answered without regular expressions, which a hook has no time
+//! to compile.
+
+/// How bad a line's words sound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Alarm {
+    None,
+    Warning,
+    Error,
+}
+
+pub fn alarm(line: &str) -> Alarm {
+    let mut worst = Alarm::None;
+    for word in line.as_bytes().split(|b| !b.is_ascii_alphabetic()) {
+        if word.len() >= 3 {
+            worst = worst.max(alarm_of_word(word));
+            if worst == Alarm::Error {
+                break;
+            }
+        }
+    }
+    worst
+}
+
+fn alarm_of_word(word: &[u8]) -> Alarm {
+    if word.ends_with(b"Error") || word.ends_with(b"Exception") {
+        return Alarm::Error;
+    }
+    if word.ends_with(b"Warning") {
+        return Alarm::Warning;
+    }
+    let mut lower = [0; 12];
+    let Some(lower) = lower.get_mut(..word.len()) else {
+        return Alarm::None;
+    };
+    for (to, from) in lower.iter_mut().zip(word) {
+        *to = from | 0x20;
+    }
+    match &*lower {
+        b"err" | b"error" | b"errors" | b"fail" | b"fails" | b"failed" | b"failure"
+        | b"failures" | b"fatal" | b"panic" | b"panicked" | b"exception" | b"traceback"
+        | b"crit" | b"critical" | b"severe" | b"emerg" | b"abort" | b"aborted" | b"segfault"
+        | b"segmentation" | b"killed" | b"oom" | b"crash" | b"crashed" | b"denied" | b"refused"
+        | b"rejected" | b"conflict" | b"deadlock" | b"corrupt" | b"corrupted" => Alarm::Error,
+        b"warn" | b"wrn" | b"warning" | b"warnings" | b"alert" | b"deprecated" | b"timeout"
+        | b"timed" | b"cannot" | b"unable" | b"not" | b"invalid" | b"missing" | b"undefined"
+        | b"unexpected" | b"exceeded" | b"mismatch" | b"unavailable" | b"unreachable" => {
+            Alarm::Warning
+        }
+        _ => Alarm::None,
+    }
+}
+
+pub fn is_calm(line: &str) -> bool {
+    alarm(line) == Alarm::None
+}
+
+pub fn mix(hash: u64, value: u64) -> u64 {
+    (hash.rotate_left(5) ^ value).wrapping_mul(0x517c_c1b7_2722_0a95)
+}
+
+/// A hash that lines share if they differ only in padding and in words that hold a digit.
+pub fn template(line: &str) -> u64 {
+    let bytes = line.as_bytes();
+    let (mut hash, mut at) = (0, 0);
+    while at < bytes.len() {
+        let (start, mut word, mut has_digit) = (at, 0u64, false);
+        while at < bytes.len() && bytes[at].is_ascii_alphanumeric() {
+            has_digit |= bytes[at] <= b'9';
+            word = word.rotate_left(7) ^ u64::from(bytes[at]);
+            at += 1;
+        }
+        if has_digit {
+            word = status_class(bytes, start, at);
+        }
+        if at > start {
+            hash = mix(hash, word);
+        }
+        if at < bytes.len() && bytes[at] != b' ' {
+            hash = mix(hash, u64::from(bytes[at]));
+        }
+        at += 1;
+    }
+    hash
+}
+
+/// 4 or 5 for what may be a failing HTTP status, which must not pass for just another number.
+fn status_class(line: &[u8], start: usize, end: usize) -> u64 {
+    let [first @ (b'4' | b'5'), b'0'..=b'2', b'0'..=b'9'] = line[start..end] else {
+        return 1;
+    };
+    let stands_alone = matches!(
+        line[..start].last(),
+        Some(b' ' | b'=' | b':' | b'"' | b'\t')
+    ) && !matches!(
+        line[end..],
+        [b'.', b'0'..=b'9', ..] | [b' ', b'm', b's', ..]
+    );
+    if stands_alone { u64::from(first) } else { 1 }
+}
+
+/// As [`template`], but quoted text, paths and the values after `=` may differ too.
+pub fn loose_template(line: &str) -> u64 {
+    let mut quote = None;
+    let mut hash = 0;
+    for word in line.split_ascii_whitespace() {
+        let was_quoted = quote.is_some();
+        let mut plain = word.len();
+        for (at, byte) in word.bytes().enumerate() {
+            if matches!(byte, b'\'' | b'"' | b'`' | b'=' | b'/') {
+                plain = plain.min(at);
+            }
+            match quote {
+                Some(open) if open == byte => quote = None,
+                None if matches!(byte, b'\'' | b'"' | b'`') => quote = Some(byte),
+                _ => {}
+            }
+        }
+        if !was_quoted {
+            hash = mix(hash, template(&word[..plain]));
+        }
+    }
+    hash
+}
+
+/// `text` after its leading digits, if it has any.
+pub fn after_digits(text: &str) -> Option<&str> {
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    (digits > 0).then(|| &text[digits..])
+}
+
+pub fn is_number(text: &str) -> bool {
+    after_digits(text) == Some("")
+}
+
+pub fn starts_with_any(text: &str, starts: &[&str]) -> bool {
+    let first = text.as_bytes().first();
+    (starts.iter()).any(|start| start.as_bytes().first() == first && text.starts_with(start))
+}
+
+pub fn contains_any(text: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| text.contains(part))
+}
+
+/// Splits off a leading `path:line`, `path:line:column`, `path(line,column)` or
+/// `path:[line,column]`.
+pub fn split_place(text: &str) -> Option<(&str, &str)> {
+    let end = text
+        .bytes()
+        .position(|b| matches!(b, b':' | b' ' | b'\t'))?;
+    let (path, rest) = text.split_at(end);
+    let rest = rest.strip_prefix(':')?;
+    let rest = if let Some(rest) = after_digits(rest) {
+        (rest.strip_prefix(':').and_then(after_digits)).unwrap_or(rest)
+    } else if let Some(rest) = rest.strip_prefix('[') {
+        after_digits(after_digits(rest)?.strip_prefix(',')?)?.strip_prefix(']')?
+    } else {
+        let (_, numbers) = path.strip_suffix(')')?.rsplit_once('(')?;
+        after_digits(after_digits(numbers)?.strip_prefix(',')?)?;
+        &text[end..]
+    };
+    let is_path = path.bytes().any(|b| b == b'.' || b == b'/')
+        && path.bytes().any(|b| b.is_ascii_alphabetic())
+        && !path.starts_with(['{', '"']);
+    is_path.then(|| text.split_at(text.len() - rest.len()))
+}
+
+/// Whether `text` is only marks that point at the line above.
+pub fn is_carets(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|b| matches!(b, b'^' | b'~' | b' '))
+}
+
+/// `text` with each run of white space as one space.
+pub fn squeeze(text: &str) -> String {
+    let mut squeezed = String::with_capacity(text.len());
+    for word in text.split_ascii_whitespace() {
+        if !squeezed.is_empty() {
+            squeezed.push(' ');
+        }
+        squeezed.push_str(word);
+    }
+    squeezed
+}
+
+/// `text` without a closing `(12 ms)`, `[0.4ms]`, `(0.00s)` or `3ms`.
+pub fn without_duration(text: &str) -> &str {
+    let inner = text.trim_end_matches([')', ']']);
+    let Some(number) = inner.strip_suffix("ms").or_else(|| inner.strip_suffix('s')) else {
+        return text;
+    };
+    let number = number.trim_end();
+    let name = number.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let is_bare = inner.len() == text.len();
+    let opening = if is_bare {
+        Some(name)
+    } else {
+        name.strip_suffix(['(', '['])
+    };
+    match opening {
+        Some(rest) if name.len() < number.len() && rest.ends_with(' ') => rest.trim_end(),
+        _ => text,
+    }
+}
+
+/// At most about `bytes` of `text`: its start and, since messages end in their cause, its end.
+pub fn clip(text: &str, bytes: usize) -> std::borrow::Cow<'_, str> {
+    if text.len() <= bytes + 8 {
+        return text.into();
+    }
+    let tail = &text[text.ceil_char_boundary(text.len() - bytes / 4)..];
+    format!("{}[…]{tail}", crate::text::head(text, bytes - bytes / 4)).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn places_are_split_off_whole() {
+        for place in ["a/b.rs:1:2", "b.py:10", "a.ts(3,4)", "/x/B.java:[5,6]"] {
+            let line = format!("{place}: error");
+            assert_eq!(split_place(&line), Some((place, ": error")));
+        }
+        for line in ["12:30:01 up", "127.0.0.1:80 open", "note: a.rs:1"] {
+            assert_eq!(split_place(line), None);
+        }
+    }
+
+    #[test]
+    fn a_template_ignores_numbers_but_not_a_failing_status() {
+        assert_eq!(
+            template("GET /a/17 200 9ms"),
+            template("GET /a/f3c9  201 512ms")
+        );
+        assert_ne!(template("GET /a/17 200 9ms"), template("GET /a/17 503 9ms"));
+        assert_ne!(template("state ok"), template("state down"));
+        assert_eq!(
+            loose_template("no 'a b' user=x"),
+            loose_template("no 'c' user=y")
+        );
+    }
+
+    #[test]
+    fn durations_go_and_other_numbers_stay() {
+        assert_eq!(without_duration("adds (12 ms)"), "adds");
+        assert_eq!(without_duration("adds [0.4ms]"), "adds");
+        assert_eq!(without_duration("adds (2 items)"), "adds (2 items)");
+    }
+}

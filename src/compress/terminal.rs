@@ -1,0 +1,136 @@
+//! Terminal noise: escape sequences, and progress that a terminal would have painted over.
+
+use std::borrow::Cow;
+
+use anstyle_parse::{DefaultCharAccumulator, Params, Parser, Perform};
+
+use super::{page, scan};
+
+const ESCAPE: u8 = 0x1b;
+
+/// `text` without its noise. Cleaning twice is cleaning once.
+pub fn clean<'a>(text: &'a str, never_drop: &[String]) -> Cow<'a, str> {
+    if memchr::memchr2(ESCAPE, b'\r', text.as_bytes()).is_none() {
+        return text.into();
+    }
+    let plain = strip_escapes(text);
+    if memchr::memchr(b'\r', plain.as_bytes()).is_none() {
+        return plain.into();
+    }
+    let mut cleaned = String::with_capacity(plain.len());
+    for line in plain.split_inclusive('\n') {
+        push_last_frames(line, never_drop, &mut cleaned);
+    }
+    cleaned.into()
+}
+
+/// What the sequence being parsed turned out to be.
+#[derive(Default)]
+struct Sequence {
+    is_over: bool,
+    returns_cursor: bool,
+}
+
+impl Perform for Sequence {
+    fn csi_dispatch(&mut self, _: &Params, _: &[u8], _: bool, action: u8) {
+        (self.is_over, self.returns_cursor) = (true, action == b'G');
+    }
+
+    fn esc_dispatch(&mut self, _: &[u8], _: bool, _: u8) {
+        self.is_over = true;
+    }
+
+    fn osc_dispatch(&mut self, _: &[&[u8]], is_bell_terminated: bool) {
+        self.is_over = is_bell_terminated;
+    }
+}
+
+/// The parser is fed the sequences alone, since plain text is much faster to copy than to parse.
+fn strip_escapes(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut parser = Parser::<DefaultCharAccumulator>::new();
+    let mut rest = text;
+    while let Some(start) = memchr::memchr(ESCAPE, rest.as_bytes()) {
+        plain.push_str(&rest[..start]);
+        rest = &rest[start..];
+        let mut sequence = Sequence::default();
+        let length = (rest.bytes().take(2048))
+            .take_while(|&byte| byte != b'\n' && byte.is_ascii())
+            .position(|byte| {
+                parser.advance(&mut sequence, byte);
+                sequence.is_over
+            });
+        if sequence.returns_cursor {
+            plain.push('\r');
+        }
+        if length.is_none() {
+            parser = Parser::default();
+        }
+        // A sequence that never ends must not swallow the text after it.
+        rest = &rest[length.map_or(1, |last| last + 1)..];
+    }
+    plain + rest
+}
+
+/// Keeps the last frame of a line, and any earlier one that is more than progress.
+fn push_last_frames(line: &str, never_drop: &[String], cleaned: &mut String) {
+    let content = line.trim_end_matches(['\r', '\n']);
+    if !content.contains('\r') {
+        // A line's own ending may be the very thing that a diff or a search is about.
+        return cleaned.push_str(line);
+    }
+    let mut frames = (content.split('\r').map(str::trim_end))
+        .filter(|frame| !frame.is_empty())
+        .peekable();
+    while let Some(frame) = frames.next() {
+        match frames.peek() {
+            None => cleaned.push_str(frame),
+            Some(next) if is_progress(frame, next) && !page::is_protected(frame, never_drop) => {}
+            Some(_) => cleaned.extend([frame, "\n"]),
+        }
+    }
+    if line.ends_with('\n') {
+        cleaned.push('\n');
+    }
+}
+
+fn is_progress(frame: &str, next: &str) -> bool {
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        (text.split(|c: char| !c.is_alphabetic())).filter(|word| word.len() > 2)
+    }
+    let has_counter =
+        || (frame.split('/').skip(1)).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let is_repainted = words(frame).eq(words(next)) && !frame.contains([',', '\t']);
+    is_repainted
+        || (frame.contains('%') || has_counter() || next.starts_with(frame)) && scan::is_calm(frame)
+}
+
+#[cfg(test)]
+mod tests {
+    fn clean(text: &str) -> String {
+        super::clean(text, &[]).into_owned()
+    }
+
+    #[test]
+    fn colours_and_links_go() {
+        assert_eq!(
+            clean("\x1b[1;31m시\x1b[0m\x1b(B \x1b]8;;x\x1b\\a\x1b]8;;\x07"),
+            "시 a"
+        );
+    }
+
+    #[test]
+    fn an_unfinished_sequence_hides_nothing() {
+        assert_eq!(clean("\x1b]0;title\nerror: x"), "]0;title\nerror: x");
+    }
+
+    #[test]
+    fn only_progress_is_painted_over() {
+        assert_eq!(clean("a 1%\ra 50%\ra 100%\r\nb\r\n"), "a 100%\nb\r\n");
+        assert_eq!(
+            clean("error: disk 99% full\rdone\n"),
+            "error: disk 99% full\ndone\n"
+        );
+        assert_eq!(clean("1,tea\r2,tea\r"), "1,tea\n2,tea");
+    }
+}
