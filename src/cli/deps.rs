@@ -1,11 +1,27 @@
 //! `tare deps`.
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
-/// Not built yet
+use anyhow::Result;
+
+use super::symbol::show;
+use crate::retrieve::{self, Reader};
+
+/// Lists what a file imports, and what imports it
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  tare deps src/shop/orders.py")]
+pub struct Args {
+    file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+pub fn run(args: Args) -> Result<()> {
+    let reader = Reader::current()?.following(&args.file);
+    show(
+        &retrieve::deps(&reader, &reader.index()?, &args.file)?,
+        args.json,
+    )
 }

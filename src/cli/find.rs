@@ -1,11 +1,27 @@
 //! `tare find`.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-/// Not built yet
+use super::symbol::show;
+use crate::retrieve::{self, Reader};
+
+/// Says where a symbol is defined
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  tare find Invoice
+  tare find Invoice.total")]
+pub struct Args {
+    /// A name, or Type.method
+    name: String,
+    /// The most definitions to list
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    limit: usize,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+pub fn run(args: Args) -> Result<()> {
+    let index = Reader::current()?.index()?;
+    show(&retrieve::find(&index, &args.name, args.limit)?, args.json)
 }

@@ -1,11 +1,25 @@
 //! `tare hot`.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-/// Not built yet
+use super::symbol::show;
+use crate::retrieve::{self, Reader};
+
+/// Lists the files that recent commits changed most often
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  tare hot
+  tare hot --limit 50 --json")]
+pub struct Args {
+    /// The most files to list
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    limit: usize,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+pub fn run(args: Args) -> Result<()> {
+    let index = Reader::current()?.index()?;
+    show(&retrieve::hot(&index, args.limit), args.json)
 }

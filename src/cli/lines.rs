@@ -1,11 +1,33 @@
 //! `tare lines`.
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
-/// Not built yet
+use anyhow::Result;
+
+use super::symbol::serve;
+use crate::retrieve::{self, Reader};
+
+/// Prints a range of lines of a file, clamped to its length
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  tare lines src/shop.py 40 80")]
+pub struct Args {
+    file: PathBuf,
+    /// The first line, counting from 1
+    #[arg(value_name = "A", allow_negative_numbers = true)]
+    first: i64,
+    /// The last line
+    #[arg(value_name = "B", allow_negative_numbers = true)]
+    last: i64,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+pub fn run(args: Args) -> Result<()> {
+    let reader = Reader::current()?;
+    let excerpt = reader.excerpt(&args.file, |path, source| {
+        retrieve::lines(path, source, args.first, args.last)
+    })?;
+    serve(&reader, &excerpt, args.json)
 }

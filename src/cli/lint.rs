@@ -1,11 +1,40 @@
 //! `tare lint`.
 
-use anyhow::{Result, bail};
+use std::io::{self, IsTerminal};
 
-/// Not built yet
+use anyhow::{Context, Result};
+
+use super::symbol::show;
+use crate::host::startup::{MAX_FILE_BYTES, Startup};
+use crate::{lint, text};
+
+/// Shows what loads at start-up and what it costs, with repeated and oversized passages
+///
+/// Given text on stdin, it checks that as a prompt instead.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  tare lint
+  tare lint < prompt.md")]
+pub struct Args {
+    /// Read the prompt from stdin even at a terminal
+    #[arg(value_name = "-", value_parser = ["-"], hide_possible_values = true)]
+    stdin: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+pub fn run(args: Args) -> Result<()> {
+    let prompt = match args.stdin.is_none() && io::stdin().is_terminal() {
+        true => String::new(),
+        false => text::read_from(io::stdin(), MAX_FILE_BYTES)
+            .context("cannot read the prompt from stdin")?,
+    };
+    let folder = std::env::current_dir().context("cannot find the current folder")?;
+    let startup = Startup::of(&folder)?;
+    let report = match args.stdin.is_none() && prompt.trim().is_empty() {
+        true => lint::startup(startup, &folder),
+        false => lint::prompt(&prompt, startup, &folder),
+    };
+    show(&report, args.json)
 }

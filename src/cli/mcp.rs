@@ -1,11 +1,16 @@
 //! `tare mcp`.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-/// Not built yet
+use crate::retrieve::Reader;
+
+/// Serves the map, slices, search, notes and savings over MCP on stdin and stdout
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  tare install --with mcp
+  claude mcp add tare -- tare mcp")]
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+    crate::mcp::serve(Reader::current()?)
 }

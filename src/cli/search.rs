@@ -1,11 +1,30 @@
 //! `tare search`.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-/// Not built yet
+use super::symbol::show;
+use crate::retrieve::{self, Reader};
+
+/// Ranks files for a query, each with the definition that matches best
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  tare search refund rounding
+  tare search --limit 3 parse_config")]
+pub struct Args {
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// The most files to list
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    limit: usize,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+pub fn run(args: Args) -> Result<()> {
+    let index = Reader::current()?.index()?;
+    show(
+        &retrieve::search(&index, &args.query.join(" "), args.limit)?,
+        args.json,
+    )
 }

@@ -1,1 +1,22 @@
-//! Not built yet.
+//! Scoped reading: the part of a file, or the few facts about a project, that a reader needs.
+//!
+//! Slices are parsed from the file at the time of the call and never come from the index, so they
+//! cannot be stale. Every path from outside goes through [`Reader`]. Each answer is a value that
+//! serialises as its JSON and displays as its text, for the command line and the MCP server alike.
+
+mod deps;
+mod isolate;
+mod listing;
+mod map;
+mod outline;
+mod reader;
+mod slice;
+mod symbol;
+
+pub(crate) use deps::deps;
+pub(crate) use listing::{find, hot, search};
+pub use map::{Budget, map};
+pub use outline::outline;
+pub(crate) use reader::Reader;
+pub use slice::{Excerpt, Slice, lines};
+pub use symbol::symbol;

@@ -1,0 +1,242 @@
+//! What the client puts into every conversation before the first prompt: instruction files with
+//! their imports, the lists of skills, commands and subagents, and MCP servers.
+
+mod markdown;
+mod servers;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use self::markdown::Document;
+pub(crate) use self::markdown::{Line, fenced, numbered};
+pub(crate) use self::servers::Server;
+use super::settings::{self, Scope};
+use super::transcript;
+use crate::state::Project;
+use crate::{config, text};
+
+pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
+const MAX_FILES: usize = 2000;
+/// The client's own limits.
+const MAX_IMPORT_HOPS: usize = 4;
+const MAX_MEMORY_LINES: usize = 200;
+const MAX_DESCRIPTION_BYTES: usize = 1536;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    Instructions,
+    Import,
+    Rule,
+    Memory,
+    Skill,
+    Command,
+    Agent,
+    /// Not loaded by the client, but typed to it.
+    Prompt,
+}
+
+/// The part of one file that is sent.
+#[derive(Debug)]
+pub(crate) struct Loaded {
+    pub kind: Kind,
+    pub path: PathBuf,
+    pub lines: Vec<Line>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Startup {
+    /// In the order in which they are sent.
+    pub files: Vec<Loaded>,
+    pub servers: Vec<Server>,
+    /// How many of the project's conversations were searched for calls to the servers.
+    pub conversations: usize,
+    /// Files that could not be read, and so are left out.
+    pub problems: Vec<String>,
+    seen: BTreeSet<PathBuf>,
+}
+
+impl Startup {
+    /// What a conversation that began in `folder` would load.
+    pub fn of(folder: &Path) -> Result<Self> {
+        let mut startup = Self::default();
+        let project = Project::of(folder);
+        let user = settings::config_dir()?;
+        let state = startup.json(&settings::client_state_file()?);
+        let own_state = &state["projects"][project.main.to_string_lossy().as_ref()];
+
+        for scope in [Scope::Managed.folder(folder)?, user.clone()] {
+            startup.instructions(Kind::Instructions, &scope.join("CLAUDE.md"), None, 0);
+            startup.rules(&scope, None);
+        }
+        // A project's imports from outside it wait for the user's consent.
+        let fence = (own_state["hasClaudeMdExternalIncludesApproved"] != true).then_some(folder);
+        for above in folder.ancestors().collect::<Vec<_>>().into_iter().rev() {
+            for name in ["CLAUDE.md", ".claude/CLAUDE.md"] {
+                startup.instructions(Kind::Instructions, &above.join(name), fence, 0);
+            }
+            startup.rules(&above.join(".claude"), fence);
+            startup.instructions(Kind::Instructions, &above.join("CLAUDE.local.md"), fence, 0);
+        }
+        let projects = transcript::default_folder()?;
+        startup
+            .memory(&transcript::project_folder(&projects, &project.main).join("memory/MEMORY.md"));
+        let inside = folder
+            .ancestors()
+            .take_while(|above| above.starts_with(&project.root));
+        for scope in [user]
+            .into_iter()
+            .chain(inside.map(|above| above.join(".claude")))
+        {
+            startup.listings(&scope);
+        }
+
+        let shared = startup.json(&project.root.join(".mcp.json"));
+        let folders = BTreeSet::from([folder, &project.root, &project.main]).into_iter();
+        let folders = folders.map(|it| transcript::project_folder(&projects, it));
+        (startup.servers, startup.conversations) =
+            servers::survey([&state, &shared, own_state], folders);
+        Ok(startup)
+    }
+
+    fn json(&mut self, path: &Path) -> Value {
+        let read =
+            settings::read(path).inspect_err(|error| self.problems.push(format!("{error:#}")));
+        read.ok().flatten().unwrap_or_default()
+    }
+
+    /// A file that exists and has not been met before, with its real path.
+    fn read(&mut self, path: &Path) -> Option<(PathBuf, Document)> {
+        let path = path.canonicalize().ok().filter(|path| path.is_file())?;
+        if !self.seen.insert(path.clone()) {
+            return None;
+        }
+        let text = text::read(&path, MAX_FILE_BYTES).inspect_err(|error| {
+            self.problems
+                .push(format!("cannot read {}: {error}", path.display()))
+        });
+        Some((path, Document::parse(&text.ok()?)))
+    }
+
+    /// Adds a file and its imports. Those outside `fence` are left out.
+    fn instructions(&mut self, kind: Kind, path: &Path, fence: Option<&Path>, hops: usize) {
+        let Some((path, document)) = self.read(path) else {
+            return;
+        };
+        // A rule for certain paths loads only when one of them is read.
+        if kind == Kind::Rule && document.field("paths").is_some() {
+            return;
+        }
+        let imports = if hops < MAX_IMPORT_HOPS {
+            document.imports()
+        } else {
+            Vec::new()
+        };
+        let folder = path.parent().map(Path::to_owned).unwrap_or_default();
+        self.files.push(Loaded {
+            kind,
+            path,
+            lines: document.body,
+        });
+        for import in imports {
+            let target = match (import.strip_prefix("~/"), config::variable("HOME")) {
+                (Some(rest), Some(home)) => Path::new(&home).join(rest),
+                _ => folder.join(import),
+            };
+            if target
+                .canonicalize()
+                .is_ok_and(|real| fence.is_none_or(|fence| real.starts_with(fence)))
+            {
+                self.instructions(Kind::Import, &target, fence, hops + 1);
+            }
+        }
+    }
+
+    fn rules(&mut self, scope: &Path, fence: Option<&Path>) {
+        for path in markdown_files(&scope.join("rules"), usize::MAX) {
+            self.instructions(Kind::Rule, &path, fence, 0);
+        }
+    }
+
+    fn memory(&mut self, path: &Path) {
+        if let Some((path, mut document)) = self.read(path) {
+            document.body.truncate(MAX_MEMORY_LINES);
+            self.files.push(Loaded {
+                kind: Kind::Memory,
+                path,
+                lines: document.body,
+            });
+        }
+    }
+
+    /// Of a skill, command or subagent, only its name and description are sent until it is used.
+    fn listings(&mut self, scope: &Path) {
+        let skills =
+            markdown_files(&scope.join("skills"), 2).filter(|path| path.ends_with("SKILL.md"));
+        let commands = markdown_files(&scope.join("commands"), usize::MAX);
+        let agents = markdown_files(&scope.join("agents"), usize::MAX);
+        let all = (skills.map(|path| (Kind::Skill, path)))
+            .chain(commands.map(|path| (Kind::Command, path)))
+            .chain(agents.map(|path| (Kind::Agent, path)));
+        for (kind, path) in all {
+            let named = if kind == Kind::Skill {
+                path.parent()
+            } else {
+                Some(path.as_path())
+            };
+            let name = named
+                .and_then(Path::file_stem)
+                .unwrap_or_default()
+                .to_string_lossy();
+            let Some((path, document)) = self.read(&path) else {
+                continue;
+            };
+            let first_line = document
+                .body
+                .iter()
+                .find(|line| !line.text.trim().is_empty());
+            let is_hidden = (document.field("disable-model-invocation"))
+                .is_some_and(|it| it.text.eq_ignore_ascii_case("true"));
+            let Some(description) = document
+                .field("description")
+                .or(first_line)
+                .filter(|_| !is_hidden)
+            else {
+                continue;
+            };
+            let when = document
+                .field("when_to_use")
+                .map(|when| format!(" - {}", when.text));
+            let about = description.text.clone() + &when.unwrap_or_default();
+            let limit = if kind == Kind::Agent {
+                about.len()
+            } else {
+                MAX_DESCRIPTION_BYTES
+            };
+            let line = Line {
+                number: description.number,
+                text: format!("- {name}: {}", text::head(&about, limit)),
+            };
+            self.files.push(Loaded {
+                kind,
+                path,
+                lines: vec![line],
+            });
+        }
+    }
+}
+
+fn markdown_files(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
+    let walk = WalkDir::new(folder)
+        .follow_links(true)
+        .max_depth(depth)
+        .sort_by_file_name();
+    (walk.into_iter().flatten().map(walkdir::DirEntry::into_path))
+        .filter(|path| path.extension().is_some_and(|end| end == "md"))
+        .take(MAX_FILES)
+}

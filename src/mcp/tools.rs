@@ -1,0 +1,272 @@
+//! The tools: what each is called, takes and answers.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rmcp::model::{JsonObject, ToolAnnotations};
+use serde_json::{Value, json};
+
+use crate::insight::ledger::{self, Item};
+use crate::resume::notes;
+use crate::retrieve::{self, Budget, Excerpt, Reader};
+use crate::text;
+
+/// Well under the size at which the client puts a reply in a file instead.
+const MAX_REPLY_BYTES: usize = 24_000;
+const DEFAULT_MAP_TOKENS: i64 = 2000;
+const MAX_MAP_TOKENS: i64 = 5000;
+const SEARCH_FILES: usize = 10;
+
+pub(super) struct Tool {
+    name: &'static str,
+    description: &'static str,
+    /// Each one's name, JSON type and description. The first `required` must be given.
+    parameters: &'static [(&'static str, &'static str, &'static str)],
+    required: usize,
+    is_read_only: bool,
+    answer: fn(&Reader, &Arguments) -> Result<String>,
+}
+
+const FILE: (&str, &str, &str) = ("file", "string", "Path in the project");
+
+static TOOLS: [Tool; 6] = [
+    Tool {
+        name: "map",
+        description: "Each file's purpose, exported symbols and imports, most depended-on first.",
+        parameters: &[
+            ("dir", "string", "Folder; default the project"),
+            ("budget", "integer", "Tokens; default 2000"),
+        ],
+        required: 0,
+        is_read_only: true,
+        answer: map,
+    },
+    Tool {
+        name: "symbol",
+        description: "One declaration of a file, with its docs and line numbers.",
+        parameters: &[FILE, ("name", "string", "Name or Type.method")],
+        required: 2,
+        is_read_only: true,
+        answer: symbol,
+    },
+    Tool {
+        name: "lines",
+        description: "A range of a file's lines.",
+        parameters: &[
+            FILE,
+            ("start", "integer", "From 1"),
+            ("end", "integer", "Inclusive"),
+        ],
+        required: 3,
+        is_read_only: true,
+        answer: lines,
+    },
+    Tool {
+        name: "search",
+        description: "The files that best match a query, each with its matching definition.",
+        parameters: &[("query", "string", "Words or identifiers")],
+        required: 1,
+        is_read_only: true,
+        answer: search,
+    },
+    Tool {
+        name: "notes",
+        description: "Lists this project's durable notes, or adds one.",
+        parameters: &[("add", "string", "A fact to keep")],
+        required: 0,
+        is_read_only: false,
+        answer: project_notes,
+    },
+    Tool {
+        name: "savings",
+        description: "The tokens that tare saved in this project, net of what it added.",
+        parameters: &[],
+        required: 0,
+        is_read_only: true,
+        answer: savings,
+    },
+];
+
+pub(super) fn named(name: &str) -> Option<&'static Tool> {
+    TOOLS.iter().find(|tool| tool.name == name)
+}
+
+pub(super) fn list() -> Vec<rmcp::model::Tool> {
+    let describe = |tool: &Tool| {
+        let property = |&(name, kind, about): &(&str, &str, &str)| {
+            (name.to_owned(), json!({"type": kind, "description": about}))
+        };
+        let properties: JsonObject = tool.parameters.iter().map(property).collect();
+        let required: Vec<&str> = tool.parameters[..tool.required]
+            .iter()
+            .map(|it| it.0)
+            .collect();
+        let schema = [
+            ("type", json!("object")),
+            ("properties", properties.into()),
+            ("required", required.into()),
+        ];
+        let schema: JsonObject = schema
+            .into_iter()
+            .map(|(key, value)| (key.to_owned(), value))
+            .collect();
+        let hints = ToolAnnotations::new()
+            .read_only(tool.is_read_only)
+            .destructive(false)
+            .open_world(false);
+        rmcp::model::Tool::new(tool.name, tool.description, schema).with_annotations(hints)
+    };
+    TOOLS.iter().map(describe).collect()
+}
+
+impl Tool {
+    /// The reply, or why there is none. Either is bounded.
+    pub(super) fn call(&self, reader: &Reader, arguments: JsonObject) -> Result<String, String> {
+        let names: Vec<&str> = self.parameters.iter().map(|it| it.0).collect();
+        let answer = match arguments.keys().find(|key| !names.contains(&key.as_str())) {
+            Some(key) => Err(anyhow::anyhow!(
+                "{} takes [{}], not `{key}`",
+                self.name,
+                names.join(", ")
+            )),
+            None => (self.answer)(reader, &Arguments(arguments)),
+        };
+        answer
+            .map(bounded)
+            .map_err(|error| bounded(format!("{error:#}")))
+    }
+}
+
+/// Cuts at the end of a line where there is one, and says how much is missing.
+fn bounded(reply: String) -> String {
+    const NOTE_BYTES: usize = 100;
+    if reply.len() <= MAX_REPLY_BYTES {
+        return reply;
+    }
+    let head = text::head(&reply, MAX_REPLY_BYTES - NOTE_BYTES);
+    let end = head
+        .rfind('\n')
+        .filter(|&end| end > head.len() / 2)
+        .unwrap_or(head.len());
+    let missing = reply[end..].trim_start_matches('\n').lines().count();
+    format!(
+        "{}\n[The reply reached its size limit. Lines cut or left out: {missing}]",
+        &reply[..end]
+    )
+}
+
+struct Arguments(JsonObject);
+
+impl Arguments {
+    fn get<'a, T>(
+        &'a self,
+        key: &str,
+        kind: &str,
+        read: impl Fn(&'a Value) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let value = self.0.get(key).filter(|value| !value.is_null());
+        value
+            .map(|value| read(value).with_context(|| format!("`{key}` must be {kind}")))
+            .transpose()
+    }
+
+    fn text(&self, key: &str) -> Result<Option<&str>> {
+        self.get(key, "a string", Value::as_str)
+    }
+
+    /// Models sometimes quote a number.
+    fn number(&self, key: &str) -> Result<Option<i64>> {
+        self.get(key, "a whole number", |value| {
+            value.as_i64().or_else(|| value.as_str()?.parse().ok())
+        })
+    }
+}
+
+fn given<T>(value: Result<Option<T>>, key: &str) -> Result<T> {
+    value?.with_context(|| format!("`{key}` is missing"))
+}
+
+fn map(reader: &Reader, arguments: &Arguments) -> Result<String> {
+    let (reader, folder) = reader.folder(arguments.text("dir")?.map(Path::new))?;
+    let tokens = arguments.number("budget")?.unwrap_or(DEFAULT_MAP_TOKENS);
+    let budget = Budget::Tokens(tokens.clamp(0, MAX_MAP_TOKENS) as usize);
+    Ok(retrieve::map(&reader.index()?, &folder, budget)?.to_string())
+}
+
+fn slice(
+    reader: &Reader,
+    arguments: &Arguments,
+    cut: impl FnOnce(&str, &str) -> Result<Excerpt>,
+) -> Result<String> {
+    let file = PathBuf::from(given(arguments.text("file"), "file")?);
+    let excerpt = reader.excerpt(&file, cut)?;
+    let reply = bounded(excerpt.to_string());
+    reader.book(&excerpt, &reply);
+    Ok(reply)
+}
+
+fn symbol(reader: &Reader, arguments: &Arguments) -> Result<String> {
+    let name = given(arguments.text("name"), "name")?;
+    slice(reader, arguments, |path, source| {
+        retrieve::symbol(path, source, name)
+    })
+}
+
+fn lines(reader: &Reader, arguments: &Arguments) -> Result<String> {
+    let [start, end] = ["start", "end"].map(|key| given(arguments.number(key), key));
+    let (start, end) = (start?, end?);
+    slice(reader, arguments, |path, source| {
+        retrieve::lines(path, source, start, end)
+    })
+}
+
+fn search(reader: &Reader, arguments: &Arguments) -> Result<String> {
+    let query = given(arguments.text("query"), "query")?;
+    Ok(retrieve::search(&reader.index()?, query, SEARCH_FILES)?.to_string())
+}
+
+fn project_notes(reader: &Reader, arguments: &Arguments) -> Result<String> {
+    if let Some(fact) = arguments.text("add")? {
+        return Ok(format!(
+            "Saved as note {}.",
+            notes::add(&reader.project, fact, false)?.id
+        ));
+    }
+    // If they do not all fit, the pinned and the newest are the ones to keep.
+    let mut all = notes::list(&reader.project)?;
+    all.sort_by_key(|note| std::cmp::Reverse((note.pinned, note.id)));
+    let rows: Vec<String> = (all
+        .iter()
+        .map(|note| format!("{}. {}", note.id, text::one_line(&note.text))))
+    .collect();
+    Ok(if rows.is_empty() {
+        "This project has no notes.".to_owned()
+    } else {
+        rows.join("\n")
+    })
+}
+
+fn savings(reader: &Reader, _: &Arguments) -> Result<String> {
+    let project = reader.project.main.display().to_string();
+    let books = ledger::books()?
+        .into_iter()
+        .filter(|book| book.project == project);
+    let entries: Vec<_> = books.flat_map(|book| book.entries).collect();
+    let net = ledger::net(&entries);
+    let word = if net < 0 { "loss" } else { "saving" };
+    let mut reply = format!(
+        "Estimated net {word} in this project: {} tokens.",
+        net.unsigned_abs()
+    );
+    let slices = entries.iter().filter(|entry| entry.item == Item::Slice);
+    let (whole, sent) = slices.fold((0_u64, 0_u64), |sum, it| {
+        (
+            sum.0.saturating_add(it.before),
+            sum.1.saturating_add(it.after),
+        )
+    });
+    if sent > 0 {
+        reply += &format!(" Not counted in that: slices of {sent} tokens from files of {whole}.");
+    }
+    Ok(reply)
+}

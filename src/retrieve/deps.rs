@@ -1,0 +1,95 @@
+//! What one file imports, and what imports it.
+
+use std::fmt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::Reader;
+use crate::index::resolve::{Resolver, Via};
+use crate::index::{File, Index};
+use crate::text;
+
+const MAX_MANIFEST_BYTES: u64 = 1 << 20;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Deps<'a> {
+    path: &'a str,
+    imports: Vec<Neighbour<'a>>,
+    /// Modules from outside the project, as written.
+    external: Vec<String>,
+    imported_by: Vec<Neighbour<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+struct Neighbour<'a> {
+    path: &'a str,
+    via: Via,
+}
+
+pub(crate) fn deps<'a>(reader: &Reader, index: &'a Index, file: &Path) -> Result<Deps<'a>> {
+    let path = reader.check(file)?;
+    let file =
+        (index.file(&path)).with_context(|| format!("{} is not indexed", text::one_line(&path)))?;
+    let facts = |id| index.get(id).map(File::parsed);
+    let read = |path: &str| text::read(&reader.project.root.join(path), MAX_MANIFEST_BYTES).ok();
+    let resolver = Resolver::new(index.files().map(File::path), &facts, &read);
+    let neighbour = |(file, via): (File<'a>, Via)| Neighbour {
+        path: file.path(),
+        via,
+    };
+    let importer = |other: File<'a>| {
+        Some((
+            other,
+            other.imports().find(|(it, _)| it.id() == file.id())?.1,
+        ))
+    };
+    Ok(Deps {
+        path: file.path(),
+        imports: file.imports().map(neighbour).collect(),
+        external: resolver.links(file.id()).external,
+        imported_by: file
+            .importers()
+            .filter_map(importer)
+            .map(neighbour)
+            .collect(),
+    })
+}
+
+impl fmt::Display for Deps<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "{}", text::one_line(self.path))?;
+        for (heading, neighbours) in [
+            ("Imports", &self.imports),
+            ("Imported by", &self.imported_by),
+        ] {
+            writeln!(
+                f,
+                "{heading}:{}",
+                if neighbours.is_empty() {
+                    " no file of the project"
+                } else {
+                    ""
+                }
+            )?;
+            for it in neighbours {
+                let how = match it.via {
+                    Via::Import => "",
+                    Via::Reexport => " (re-export)",
+                    Via::Hub => " (through a re-export)",
+                    Via::Package => " (same package)",
+                };
+                writeln!(f, "  {}{how}", text::one_line(it.path))?;
+            }
+        }
+        if !self.external.is_empty() {
+            writeln!(
+                f,
+                "From outside: {}",
+                text::one_line(&self.external.join(", "))
+            )?;
+        }
+        Ok(())
+    }
+}
