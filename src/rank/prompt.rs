@@ -149,7 +149,9 @@ impl Prompt {
         let mut in_ticks = false;
         terms::words(&rest, |at| {
             let word = &rest[at.clone()];
-            let gap = &rest[previous.as_ref().map_or(0, |(before, _)| before.end)..at.start];
+            // Pairs of Chinese or Japanese characters overlap.
+            let from = previous.as_ref().map_or(0, |(before, _)| before.end);
+            let gap = rest.get(from..at.start).unwrap_or_default();
             in_ticks ^= gap
                 .split(|c| c != '`')
                 .filter(|run| !run.is_empty())

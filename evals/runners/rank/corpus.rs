@@ -101,7 +101,11 @@ impl Corpus {
                 &["clone", "-q", "--shared", "--no-checkout", ".", &to],
             )?;
         }
-        git(&tree, &["checkout", "-q", "--force", "--detach", commit])?;
+        // A clone may lack some huge data files. git then complains, but checks out the rest.
+        let outcome = git(&tree, &["checkout", "-q", "--force", "--detach", commit]);
+        if git(&tree, &["rev-parse", "HEAD"])?.trim() != commit {
+            outcome?;
+        }
         Ok(tree)
     }
 
