@@ -1,11 +1,41 @@
 //! `tare replay`.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-/// Not built yet
+use super::history::{self, Selection};
+use super::print;
+use crate::config::Config;
+use crate::insight::history::Watch;
+use crate::insight::replay::{self, Setup};
+use crate::report;
+use crate::state::Project;
+
+/// Show what the hooks would have saved on past conversations; changes nothing
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  tare replay
+  tare replay --project . --since all
+  tare replay ~/old-transcripts --json")]
+pub struct Args {
+    #[command(flatten)]
+    selection: Selection,
+    /// Print every profile and part as JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+pub fn run(args: Args) -> Result<()> {
+    let setup = Setup::new(&Config::load(&Project::current()?.main));
+    let history = args.selection.load(Watch {
+        replay: Some(&setup),
+        recoveries: true,
+        ..Watch::default()
+    })?;
+    let report = replay::report(&history, &setup);
+    if args.json {
+        print::json(&report)
+    } else {
+        history::show(&report::replay::page(&report))
+    }
 }

@@ -1,11 +1,49 @@
 //! `tare rot`.
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
-/// Not built yet
+use anyhow::Result;
+
+use super::history::{self, RotOptions, Selection};
+use super::print;
+use crate::insight::history::Watch;
+use crate::insight::rot;
+use crate::report;
+
+/// Show whether the agent gets worse as its context fills
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  tare rot
+  tare rot --model opus --since all
+  tare rot --html rot.html
+  tare rot ~/old-transcripts --window 200k --json")]
+pub struct Args {
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    options: RotOptions,
+    /// Print every step and bucket as JSON
+    #[arg(long)]
+    json: bool,
+    /// Also write a self-contained page
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "tare-rot.html")]
+    html: Option<PathBuf>,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+pub fn run(args: Args) -> Result<()> {
+    let options = &args.options;
+    let history = args.selection.load(Watch {
+        growth: args.html.is_some(),
+        ..options.watch_all()
+    })?;
+    if let Some(path) = &args.html {
+        history::write_page(&history::whole_page(&history, options, true), path)?;
+    }
+    let report = rot::report(&history, options.window, options.rereads());
+    if args.json {
+        print::json(&report)
+    } else {
+        history::show(&report::rot::summary(&report))
+    }
 }

@@ -1,9 +1,14 @@
 //! A chart of values over labelled places, with intervals, and its geometry as SVG.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
+
+use jiff::ToSpan;
+use jiff::civil::Date;
 
 use crate::insight::stats::Interval;
 
+const MAX_DAYS: usize = 366;
 const WIDTH: f64 = 900.0;
 const LEFT: f64 = 64.0;
 const RIGHT: f64 = 16.0;
@@ -79,6 +84,36 @@ pub(super) struct Mark {
 }
 
 impl Chart {
+    /// A bar for each day of the last year of `days`, the idle ones included.
+    pub fn by_day(
+        title: &str,
+        days: &BTreeMap<Date, f64>,
+        unit: fn(f64) -> String,
+    ) -> Option<Self> {
+        let (first, last) = (*days.first_key_value()?.0, *days.last_key_value()?.0);
+        let mut shown: Vec<Date> = last
+            .series(-1.day())
+            .take_while(|&day| day >= first)
+            .take(MAX_DAYS)
+            .collect();
+        shown.reverse();
+        let points = shown
+            .iter()
+            .map(|day| days.get(day).map(|&value| value.into()))
+            .collect();
+        Some(Self {
+            title: title.to_owned(),
+            axis: String::new(),
+            labels: shown.iter().map(Date::to_string).collect(),
+            series: vec![Series {
+                name: String::new(),
+                points,
+            }],
+            shape: Shape::Bars,
+            unit,
+        })
+    }
+
     /// The lowest and highest ticks and the step between ticks. Zero is always in range.
     fn scale(&self) -> (f64, f64, f64) {
         let points = self

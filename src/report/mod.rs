@@ -8,11 +8,19 @@
 //!
 //! Every string in a page is data: both renderers escape it.
 
+pub mod budget;
 mod chart;
 pub mod format;
 mod html;
 mod page;
+pub mod replay;
+pub mod rot;
+pub mod savings;
+pub mod server;
+mod source;
 mod terminal;
+pub mod tune;
+pub mod usage;
 
 pub use chart::{Chart, Point, Series, Shape};
 pub use page::{Figure, Page, Section, Table};

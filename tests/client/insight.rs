@@ -1,2 +1,67 @@
-//! Not written yet. Mark each test `#[ignore = "needs the real client: run tests/client/run"]`.
-//! Run: `TARE_TEST_CLIENT=<npm copy> TARE_TEST_OLD_CLIENT=unused tests/client/run NAME`
+//! tare's prices and counts against the client's own.
+
+use serde_json::json;
+
+use tare::insight::prices::Prices;
+
+use crate::model::{text, tool};
+use crate::rig::Rig;
+
+/// tare's cost of all the rig's transcripts, the client's own requests included.
+fn usd(rig: &Rig) -> f64 {
+    let report = rig.tare_json(&["usage", "--json"]);
+    assert_eq!(report["source"]["estimated_models"], json!([]));
+    report["totals"]["usd"].as_f64().unwrap() + report["side_calls"]["usd"].as_f64().unwrap()
+}
+
+#[test]
+#[ignore = "needs the real client: run tests/client/run"]
+fn every_models_prices_are_the_clients() {
+    let usage = json!({
+        "input_tokens": 1000, "output_tokens": 3000, "cache_read_input_tokens": 7000, "cache_creation_input_tokens": 24_000,
+        "cache_creation": {"ephemeral_5m_input_tokens": 11_000, "ephemeral_1h_input_tokens": 13_000},
+    });
+    let variants = [
+        ("speed", json!("fast")),
+        ("inference_geo", json!("us")),
+        (
+            "server_tool_use",
+            json!({"web_search_requests": 3, "web_fetch_requests": 0}),
+        ),
+        ("cache_read_input_tokens", json!(220_000)),
+    ];
+    for model in Prices::built_in().models() {
+        let rig = Rig::new().with_env("CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP", "1");
+        rig.model.script(variants.iter().map(|(key, value)| {
+            let mut usage = usage.clone();
+            usage[key] = value.clone();
+            text("ok").usage(usage)
+        }));
+        let mut conversation = rig.start(&["--model", model]);
+        let results = variants.each_ref().map(|_| conversation.say("go"));
+        drop(conversation);
+        let own = results[3]["total_cost_usd"].as_f64().unwrap();
+        assert!(
+            (usd(&rig) - own).abs() < 1e-9,
+            "{model}: {} against {own}",
+            usd(&rig)
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the real client: run tests/client/run"]
+fn a_subagent_and_a_summary_are_counted_as_the_client_counts_them() {
+    let rig = Rig::new().allowing(&["Agent"]);
+    let task = json!({"description": "Look", "prompt": "Look around", "subagent_type": "general-purpose", "run_in_background": false});
+    rig.model
+        .script([tool("Agent", task), text("looked"), text("done")]);
+    let results = rig.run(&["Find the bug", "/compact", "Carry on"]);
+    assert!((usd(&rig) - results[2]["total_cost_usd"].as_f64().unwrap()).abs() < 1e-9);
+    let report = rig.tare_json(&["usage", "--json"]);
+    assert_eq!(
+        ["main", "subagents", "side_calls"].map(|part| report[part]["requests"].as_u64().unwrap()),
+        [3, 1, 1]
+    );
+    assert_eq!(report["tasks"][0]["name"], "Find the bug");
+}

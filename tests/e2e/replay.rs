@@ -1,1 +1,172 @@
-//! Not written yet.
+//! `tare replay`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+use crate::usage::transcript::{Transcript, assert_near};
+
+fn passing_tests() -> String {
+    let tests: String = (0..200)
+        .map(|number| format!("test cart::case_{number:03}_total ... ok\n"))
+        .collect();
+    format!(
+        "running 200 tests\n{tests}\ntest result: ok. 200 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.01s"
+    )
+}
+
+/// The report on a conversation that begins with a request of 50k tokens.
+fn replay(build: impl FnOnce(&mut Transcript)) -> Value {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::new("a");
+    build(transcript.request(50_000));
+    transcript.write(&sandbox.project);
+    let report = sandbox.tare_json(&["replay", ".", "--json"]);
+    for folder in [&sandbox.home, &sandbox.tmp] {
+        assert_eq!(
+            fs::read_dir(folder).unwrap().count(),
+            0,
+            "replay changes nothing"
+        );
+    }
+    report
+}
+
+fn part<'a>(report: &'a Value, profile: usize, name: &str) -> &'a Value {
+    let parts = report["profiles"][profile]["parts"].as_array().unwrap();
+    parts.iter().find(|part| part["name"] == name).unwrap()
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn a_removed_token_is_written_once_and_read_until_compaction() {
+    let net = |later: fn(&mut Transcript) -> &mut Transcript| {
+        let report = replay(|transcript| {
+            later(
+                transcript
+                    .bash("cargo test", &passing_tests())
+                    .work(1, 3000),
+            );
+        });
+        report["net_usd"].clone()
+    };
+    let tokens = number(&net(|later| later)) / 3.75e-6;
+    assert!(tokens > 1000.0, "{tokens}");
+    assert_near(
+        &net(|later| later.work(9, 10)),
+        tokens * (3.75 + 9.0 * 0.3) / 1e6,
+    );
+    assert_near(
+        &net(|later| later.pause(600).work(1, 10)),
+        tokens * 2.0 * 3.75 / 1e6,
+    );
+
+    let compacted = replay(|transcript| {
+        transcript
+            .bash("cargo test", &passing_tests())
+            .work(1, 3000)
+            .compact(30_000)
+            .work(9, 10);
+    });
+    assert_near(
+        &part(&compacted, 0, "output")["net_usd"],
+        tokens * 3.75 / 1e6,
+    );
+    assert!(number(&part(&compacted, 0, "packet")["net_usd"]) < 0.0);
+}
+
+#[test]
+fn a_lost_fact_that_the_agent_used_makes_a_loss() {
+    let report = replay(|transcript| {
+        transcript
+            .bash("cargo test", &passing_tests())
+            .request(3000)
+            .say("case_077_total and case_078_total passed.");
+    });
+    let charge = part(&report, 0, "reopened");
+    assert_eq!(charge["events"], 1);
+    assert!(number(&charge["net_usd"]) < -53_000.0 * 0.3e-6);
+    assert!(number(&report["net_usd"]) < 0.0);
+}
+
+#[test]
+fn what_the_client_hid_or_the_agent_asked_for_earns_nothing() {
+    let preview = format!(
+        "<persisted-output>\nOutput too large (9MB). Full output saved to: /gone/tool-results/a.txt\n\n{}",
+        &passing_tests()[..2000]
+    );
+    let report = replay(|transcript| {
+        transcript
+            .bash("cargo test", &preview)
+            .request(900)
+            .bash("cat log.txt", &passing_tests())
+            .work(5, 3000);
+    });
+    assert_near(&report["net_usd"], 0.0);
+}
+
+#[test]
+fn naming_files_is_only_charged() {
+    let report = replay(|transcript| {
+        transcript
+            .say("Ready.")
+            .prompt("Fix the rounding of tax in the cart's total")
+            .work(1, 20)
+            .prompt("yes")
+            .work(1, 20);
+    });
+    assert_eq!(part(&report, 0, "files")["events"], 1);
+    assert!(number(&report["net_usd"]) < 0.0);
+}
+
+#[test]
+fn lean_pays_for_a_limited_file_that_the_agent_then_edits() {
+    let report = |edited: &str| {
+        replay(|transcript| {
+            let prose = "a line of plain words that holds no fact\n".repeat(600);
+            transcript
+                .read("/notes.txt", None, &prose)
+                .request(7000)
+                .edit(edited)
+                .work(3, 10);
+        })
+    };
+    assert!(number(&report("/other.txt")["profiles"][1]["net_usd"]) > 0.0);
+    assert!(number(&report("/notes.txt")["profiles"][1]["net_usd"]) < 0.0);
+}
+
+#[test]
+fn outputs_that_no_reducer_understood_are_listed() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut word = || {
+        (0..random.usize(2..9))
+            .map(|_| random.lowercase())
+            .collect::<String>()
+    };
+    let prose: String = (0..300)
+        .map(|index| word() + if index % 9 == 8 { "\n" } else { " " })
+        .collect();
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::new("a");
+    transcript
+        .request(50_000)
+        .bash("./oracle \x1b[2J", &prose)
+        .request(900)
+        .bash("cargo test", &passing_tests());
+    transcript.work(3, 3000).write(&sandbox.project);
+    let unreduced = sandbox.tare_json(&["replay", ".", "--json"])["unreduced"].take();
+    assert_eq!(
+        (&unreduced[0]["command"], &unreduced[1]),
+        (&json!("./oracle \x1b[2J"), &Value::Null)
+    );
+    let said = sandbox.tare(&["replay", "."]);
+    assert!(
+        said.contains(r"./oracle \u{1b}[2J")
+            && said.contains("Modelled: the hooks would have saved"),
+        "{said}"
+    );
+}

@@ -1,7 +1,7 @@
 //! JSON left where it lies: values are spans of the line, and strings are decoded on demand.
 //!
 //! Most of a transcript is long strings that no caller wants. `serde_json` stops at every escape
-//! in them; this stops only at quotes. It checks structure, not every token's spelling.
+//! in them; this stops only at their ends. It checks structure, not every token's spelling.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -96,13 +96,42 @@ impl<'a> Cursor<'a> {
 }
 
 /// Just past the quote that closes the string whose body starts at `at`.
-#[inline]
-fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+#[inline(always)]
+fn string_end(bytes: &[u8], at: usize) -> Option<usize> {
+    // Keys and identifiers are short, and most strings are one or the other.
+    match bytes.get(at..)?.first_chunk::<16>().and_then(first_quote) {
+        Some(near) if bytes[at + near - 1] != b'\\' => Some(at + near + 1),
+        _ => long_string_end(bytes, at),
+    }
+}
+
+#[inline(always)]
+fn first_quote(chunk: &[u8; 16]) -> Option<usize> {
+    const ONES: u128 = u128::from_le_bytes([1; 16]);
+    let word = u128::from_le_bytes(*chunk) ^ (ONES * u128::from(b'"'));
+    let zeros = word.wrapping_sub(ONES) & !word & (ONES << 7);
+    (zeros != 0).then(|| zeros.trailing_zeros() as usize / 8)
+}
+
+fn long_string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     loop {
-        at = next_quote(bytes, at)?;
-        if bytes[at - 1] != b'\\' {
-            return Some(at + 1);
+        // Code is full of escaped quotes, so stopping at each one, as `memchr` would, is slow.
+        while (bytes
+            .get(at.wrapping_sub(2)..)
+            .and_then(<[u8]>::first_chunk))
+        .is_some_and(has_no_end)
+        {
+            at += STRIDE;
         }
+        at = loop {
+            let Some(chunk) = bytes[at..].first_chunk() else {
+                break at + bytes[at..].iter().position(|&byte| byte == b'"')?;
+            };
+            match first_quote(chunk) {
+                Some(near) => break at + near,
+                None => at += chunk.len(),
+            }
+        };
         let slashes = bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\');
         at += 1;
         if slashes.count() % 2 == 0 {
@@ -111,23 +140,18 @@ fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
-/// Keys and identifiers are short, and a few words at a time beat the call to `memchr`.
-#[inline]
-fn next_quote(bytes: &[u8], at: usize) -> Option<usize> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    const NEAR: usize = 40;
-    let rest = bytes.get(at..)?;
-    let Some(near) = rest.first_chunk::<NEAR>() else {
-        return Some(at + rest.iter().position(|&byte| byte == b'"')?);
-    };
-    for (index, word) in near.as_chunks::<8>().0.iter().enumerate() {
-        let word = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
-        let zeros = word.wrapping_sub(ONES) & !word & (ONES << 7);
-        if zeros != 0 {
-            return Some(at + index * 8 + zeros.trailing_zeros() as usize / 8);
-        }
+const STRIDE: usize = 32;
+
+/// Whether every quote after the first two bytes follows exactly one backslash. It has no branch,
+/// so that the compiler makes it a few vector instructions.
+#[inline(always)]
+fn has_no_end(chunk: &[u8; STRIDE + 2]) -> bool {
+    let mut may_end = false;
+    for index in 0..STRIDE {
+        let is_escaped = (chunk[index + 1] == b'\\') & (chunk[index] != b'\\');
+        may_end |= (chunk[index + 2] == b'"') & !is_escaped;
     }
-    Some(at + NEAR + memchr(b'"', &rest[NEAR..])?)
+    !may_end
 }
 
 fn container_end(bytes: &[u8], mut at: usize) -> Option<usize> {
@@ -252,7 +276,7 @@ impl<'a> Json<'a> {
     /// Every string in this value that is not a key, one to a line.
     pub fn strings(self) -> String {
         let (mut all, mut at) = (String::new(), 0);
-        while let Some(open) = next_quote(self.0, at) {
+        while let Some(open) = memchr(b'"', &self.0[at..]).map(|open| at + open) {
             let Some(end) = string_end(self.0, open + 1) else {
                 break;
             };

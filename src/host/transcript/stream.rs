@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use memchr::memmem::{self, Finder};
-use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64;
+use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::event::{
     Attachment, Compaction, CostState, Event, Hook, Injected, Origin, Request, Row, Usage,
@@ -26,6 +26,8 @@ pub(super) struct Stream {
     seam: Finder<'static>,
     /// The largest output count of each request so far, by the hash of its id.
     outputs: FxHashMap<u64, u64>,
+    /// The records so far, by hash.
+    seen: FxHashSet<u64>,
     queue: VecDeque<Vec<u8>>,
     /// Queued prompts announced from one of their two traces, by hash.
     announced: VecDeque<u64>,
@@ -38,6 +40,7 @@ impl Stream {
             stats: Stats::default(),
             seam: Finder::new(b"}{\""),
             outputs: FxHashMap::default(),
+            seen: FxHashSet::default(),
             queue: VecDeque::new(),
             announced: VecDeque::new(),
             side_call_model: String::new(),
@@ -89,6 +92,7 @@ impl Stream {
         let row = &record.row;
         match record.kind {
             b"assistant" if record.is_request() => self.response(record, visit),
+            b"user" | b"attachment" | b"system" if self.is_repeat(record) => {}
             b"user" => user_events(record, visit),
             b"attachment" => self.attachment(record, visit),
             b"progress" => self.nested(record, visit),
@@ -124,6 +128,29 @@ impl Stream {
         }
     }
 
+    /// A resumed conversation can write its earlier records into the same file again. The start of
+    /// the content is compared too, since a tool that scrubs transcripts may make ids alike.
+    fn is_repeat(&mut self, record: &Record) -> bool {
+        let first = record.message.blocks.first();
+        let (id, body) = first.map_or((record.subtype, record.payload), |block| {
+            (block.id, block.body)
+        });
+        let start = &body.0[..body.0.len().min(128)];
+        let parts = [
+            record.uuid.0,
+            record.row.timestamp.0,
+            record.message.id.0,
+            id.0,
+            start,
+        ];
+        record.uuid.exists()
+            && !(self.seen).insert(
+                parts
+                    .into_iter()
+                    .fold(0, |seed, part| xxh3_64_with_seed(part, seed)),
+            )
+    }
+
     fn response(&mut self, record: &Record, visit: Visit) {
         let (row, message) = (&record.row, &record.message);
         let ids = [message.id, record.request_id, record.uuid];
@@ -150,6 +177,9 @@ impl Stream {
                 self.outputs.insert(key, request.usage.output);
                 visit(row, Event::Request(request));
             }
+        }
+        if self.is_repeat(record) {
+            return;
         }
         for block in &message.blocks {
             match block.kind {

@@ -86,6 +86,19 @@ fn a_request_over_several_lines_is_announced_once() {
 }
 
 #[test]
+fn a_record_written_twice_happened_once() {
+    let once = [
+        user(json!("a")),
+        user(json!("b")),
+        read_of("1", "/a"),
+        boundary(),
+    ]
+    .map(|row| with(row, "uuid", json!("u")));
+    assert_eq!(events(&lines(&once)).0.len(), 5);
+    assert_eq!(events(&lines(&once).repeat(2)).0, events(&lines(&once)).0);
+}
+
+#[test]
 fn only_the_users_words_are_prompts() {
     let rows = [
         user(json!("<system-reminder>x</system-reminder>\nfix <b>it</b>")),
@@ -298,7 +311,7 @@ proptest! {
     })]
 
     #[test]
-    fn strings_decode_as_they_were_written(text in r#"[a"\\\n\u{1}시😀{}\[\] ]{0,90}"#, cut in 0..90_usize) {
+    fn strings_decode_as_they_were_written(text in r#"[a"\\\n\u{1}시😀{}\[\] ]{0,200}"#, cut in 0..90_usize) {
         let source = json!({"skipped": [{"x": text}], "wanted": text}).to_string();
         let found = Json(source.as_bytes()).get("wanted").text();
         prop_assert_eq!(found.decode(), text.as_str());

@@ -1,6 +1,8 @@
 //! Tool calls and their results.
 
 use std::borrow::Cow;
+use std::fs::File;
+use std::path::Path;
 
 use super::json::{Json, Text};
 
@@ -266,6 +268,16 @@ pub struct Persisted {
     pub bytes: Option<u64>,
 }
 
+impl Persisted {
+    /// The whole output, if it is still where the client keeps such files. A transcript may come
+    /// from anywhere, so no other path is opened.
+    pub fn open(&self) -> Option<File> {
+        let path = Path::new(&self.path);
+        let is_clients = path.is_absolute() && path.parent()?.ends_with("tool-results");
+        (is_clients && path.symlink_metadata().ok()?.is_file()).then(|| File::open(path).ok())?
+    }
+}
+
 /// The lines that a Read returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ReadRange {
@@ -426,6 +438,12 @@ impl<'a> ToolResult<'a> {
             }
         }
         line(&body[start..]);
+    }
+
+    /// Whether the client answered a Read with a notice that the model has these lines already.
+    pub fn is_unchanged_notice(&self) -> bool {
+        self.text.starts_with("File unchanged since last read")
+            || self.text.starts_with("Wasted call")
     }
 
     /// The id that TaskCreate gave its task.

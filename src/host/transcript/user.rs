@@ -79,8 +79,9 @@ pub(super) fn command(body: &[u8]) -> Option<Command<'_>> {
     Some(Command {
         name: str::from_utf8(name).ok()?.trim_start_matches('/'),
         arguments: Text::String(arguments.unwrap_or_default()),
-        // The client's own commands give their name first, and the others their message.
-        is_local: body.starts_with(b"<command-name>"),
+        // The client's own commands give their name first, and the others their message. Of its
+        // own, only `/goal` sets the agent to work.
+        is_local: body.starts_with(b"<command-name>") && name != b"/goal",
     })
 }
 

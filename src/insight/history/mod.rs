@@ -1,0 +1,301 @@
+//! Many transcripts as conversations of requests, each request counted once.
+
+mod filter;
+mod merge;
+mod scan;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::UNIX_EPOCH;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub use filter::Filter;
+
+use super::prices::{Price, Prices};
+use super::{replay, rot, tune, usage};
+use crate::host::transcript::{self, Usage};
+
+/// What to note while reading, beyond the requests. Each costs time, so each report picks its own.
+#[derive(Clone, Copy, Default)]
+pub struct Watch<'a> {
+    pub growth: bool,
+    pub signals: Option<rot::Rereads>,
+    pub recoveries: bool,
+    pub replay: Option<&'a replay::Setup>,
+}
+
+pub struct History {
+    /// Oldest first.
+    pub conversations: Vec<Conversation>,
+    /// What [`Step::model`] indexes.
+    pub models: Vec<Model>,
+    pub source: Source,
+    pub filter: Filter,
+}
+
+pub struct Model {
+    pub name: String,
+    pub price: Price,
+}
+
+/// What was read, for the foot of each report.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Source {
+    pub paths: Vec<String>,
+    pub files: u64,
+    pub bytes: u64,
+    pub damaged_lines: u64,
+    /// Each file that could not be read, with the reason.
+    pub unreadable: Vec<String>,
+    /// Requests that were met again in another file, and counted once.
+    pub repeated_requests: u64,
+    /// The filters in words, or empty.
+    pub filters: String,
+    pub prices_date: String,
+    pub prices_overridden: bool,
+    /// Models with no price of their own.
+    pub estimated_models: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Conversation {
+    pub id: String,
+    /// The folder that it began in.
+    pub project: String,
+    pub threads: Vec<Thread>,
+    pub tasks: Vec<Task>,
+    /// Requests that the client made for itself, such as for summaries.
+    pub side_calls: Vec<Step>,
+}
+
+/// A prompt, and the work until the agent's turn ended.
+pub struct Task {
+    pub title: String,
+    pub time: i64,
+    /// The index of its first step in the main thread.
+    pub first_step: usize,
+}
+
+/// One context: the conversation's own, or a subagent's.
+#[derive(Default)]
+pub struct Thread {
+    pub is_main: bool,
+    /// It was pieced together from its parent's progress records, which leave some of it out.
+    is_nested: bool,
+    pub steps: Vec<Step>,
+    pub growth: usage::Growth,
+    /// One for each step.
+    pub signals: Vec<rot::Signals>,
+    pub recoveries: Vec<tune::Recovery>,
+    pub replayed: replay::Replayed,
+}
+
+/// One request.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Step {
+    id: u64,
+    /// Milliseconds since the Unix epoch: its own, or else the last seen before it, or else zero.
+    pub time: i64,
+    pub model: u32,
+    /// Input, output, cache reads, 5-minute writes, 1-hour writes and web searches.
+    counts: [u32; 6],
+    is_fast: bool,
+    is_regional: bool,
+    /// The first request after a compaction.
+    pub follows_compaction: bool,
+    /// False for a copy of a request in another file, and for one that a filter leaves out. Those
+    /// stay in their thread, since later requests carry their context.
+    pub is_counted: bool,
+}
+
+impl Step {
+    /// An `id` of zero is like no other.
+    fn new(id: u64, time: i64, model: u32, usage: Usage) -> Self {
+        let mut step = Self {
+            id,
+            time,
+            model,
+            is_counted: true,
+            ..Self::default()
+        };
+        step.set_usage(usage);
+        step
+    }
+
+    fn set_usage(&mut self, usage: Usage) {
+        let counts = [
+            usage.input,
+            usage.output,
+            usage.cache_read,
+            usage.cache_write_5m,
+            usage.cache_write_1h,
+            usage.web_searches,
+        ];
+        self.counts = counts.map(|count| u32::try_from(count).unwrap_or(u32::MAX));
+        (self.is_fast, self.is_regional) = (usage.is_fast, usage.is_regional);
+    }
+
+    pub fn usage(&self) -> Usage {
+        let [
+            input,
+            output,
+            cache_read,
+            cache_write_5m,
+            cache_write_1h,
+            web_searches,
+        ] = self.counts.map(u64::from);
+        let (is_fast, is_regional) = (self.is_fast, self.is_regional);
+        Usage {
+            input,
+            output,
+            cache_read,
+            cache_write_5m,
+            cache_write_1h,
+            web_searches,
+            is_fast,
+            is_regional,
+        }
+    }
+
+    pub fn prompt(&self) -> u64 {
+        self.usage().prompt()
+    }
+}
+
+impl Thread {
+    pub fn counted(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| step.is_counted)
+    }
+}
+
+impl Conversation {
+    pub fn main(&self) -> Option<&Thread> {
+        self.threads.iter().find(|thread| thread.is_main)
+    }
+
+    pub fn counted(&self) -> impl Iterator<Item = &Step> {
+        self.threads.iter().flat_map(Thread::counted)
+    }
+}
+
+impl History {
+    /// Reads the transcripts under `paths`. `progress` is told the bytes done and the bytes in all.
+    pub fn load(
+        paths: &[PathBuf],
+        filter: Filter,
+        watch: Watch,
+        prices: &Prices,
+        progress: &(dyn Fn(u64, u64) + Sync),
+    ) -> Result<Self> {
+        let mut files: Vec<(u64, PathBuf)> = (transcript::find(paths)?.into_iter())
+            .filter_map(|path| {
+                let file = path.metadata().ok();
+                let written = file
+                    .as_ref()
+                    .and_then(|file| file.modified().ok()?.duration_since(UNIX_EPOCH).ok());
+                let is_stale =
+                    written.is_some_and(|time| filter.is_too_early(time.as_millis() as i64));
+                (!is_stale).then(|| (file.map_or(0, |file| file.len()), path))
+            })
+            .collect();
+        // The largest go first, so that no core is left with one of them at the end.
+        files.sort_by(|a, b| b.cmp(a));
+        let (total, done) = (files.iter().map(|(size, _)| size).sum(), AtomicU64::new(0));
+        let scans: Vec<_> = (files.into_iter().par_bridge())
+            .map(|(size, path)| {
+                let scan = scan::file(&path, watch)
+                    .with_context(|| format!("cannot read {}", path.display()));
+                progress(done.fetch_add(size, Ordering::Relaxed) + size, total);
+                scan
+            })
+            .collect();
+
+        let roots = if paths.is_empty() {
+            &[transcript::default_folder()?][..]
+        } else {
+            paths
+        };
+        let mut source = Source {
+            paths: roots
+                .iter()
+                .map(|path| path.display().to_string())
+                .collect(),
+            filters: filter.to_string(),
+            prices_date: prices.date.clone(),
+            prices_overridden: prices.is_overridden,
+            ..Source::default()
+        };
+        let mut read = Vec::with_capacity(scans.len());
+        for scan in scans {
+            match scan {
+                Ok(scan) => read.push(scan),
+                Err(error) => source.unreadable.push(format!("{error:#}")),
+            }
+        }
+        source.unreadable.sort();
+        if let (true, Some(problem)) = (read.is_empty(), source.unreadable.first()) {
+            anyhow::bail!("{problem}");
+        }
+        Ok(merge::history(read, source, filter, prices))
+    }
+
+    pub fn model(&self, step: &Step) -> &Model {
+        &self.models[step.model as usize]
+    }
+
+    /// What a request cost, from its recorded usage.
+    pub fn usd(&self, step: &Step) -> f64 {
+        self.model(step).price.usd(&step.usage())
+    }
+
+    pub fn threads(&self) -> impl Iterator<Item = &Thread> {
+        self.conversations
+            .iter()
+            .flat_map(|conversation| &conversation.threads)
+    }
+
+    pub fn main_threads(&self) -> impl Iterator<Item = &Thread> {
+        self.conversations.iter().filter_map(Conversation::main)
+    }
+
+    pub fn recorded_usd(&self) -> f64 {
+        (self.threads().flat_map(Thread::counted)).fold(0.0, |sum, step| sum + self.usd(step))
+    }
+}
+
+#[cfg(test)]
+impl History {
+    /// A conversation for each list of steps, given as their usage and signals.
+    pub(super) fn of(
+        model: &str,
+        conversations: impl IntoIterator<Item = Vec<(Usage, rot::Signals)>>,
+    ) -> Self {
+        let conversation = |steps: Vec<(Usage, rot::Signals)>| {
+            let (steps, signals) = (steps.into_iter())
+                .map(|(usage, signals)| (Step::new(0, 0, 0, usage), signals))
+                .unzip();
+            let threads = vec![Thread {
+                is_main: true,
+                steps,
+                signals,
+                ..Thread::default()
+            }];
+            Conversation {
+                threads,
+                ..Conversation::default()
+            }
+        };
+        Self {
+            conversations: conversations.into_iter().map(conversation).collect(),
+            models: vec![Model {
+                name: model.to_owned(),
+                price: Prices::built_in().of(model),
+            }],
+            source: Source::default(),
+            filter: Filter::default(),
+        }
+    }
+}

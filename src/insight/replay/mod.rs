@@ -1,0 +1,295 @@
+//! What the hooks would have saved on past conversations, net of what they add and cause.
+
+mod watch;
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+pub use watch::ReplayWatch;
+
+use super::history::{Conversation, History, Source, Thread};
+use super::ledger::Item;
+use super::model::{self, Bill, Change, Scenario};
+use super::stats::{self, Quartiles};
+use super::tune;
+use crate::config::{Config, Profile};
+
+const PROFILES: [Profile; 2] = [Profile::Safe, Profile::Lean];
+const PARTS: [Item; 6] = [
+    Item::Output,
+    Item::Failure,
+    Item::Read,
+    Item::Reopened,
+    Item::Files,
+    Item::Packet,
+];
+const UNREDUCED_KEPT: usize = 10;
+/// The model's tokens for one estimated token, where there are too few results to measure it by.
+const DEFAULT_SCALE: f64 = 1.2;
+const MIN_SCALE_SAMPLES: usize = 10;
+
+/// The user's settings under each profile.
+pub struct Setup {
+    configs: [Config; 2],
+}
+
+impl Setup {
+    pub fn new(config: &Config) -> Self {
+        let with = |profile| {
+            let mut config = config.clone();
+            config.profile = profile;
+            config
+        };
+        Self {
+            configs: PROFILES.map(with),
+        }
+    }
+}
+
+/// What replaying one thread found.
+#[derive(Debug, Default)]
+pub struct Replayed {
+    /// For each profile, in order of step.
+    effects: [Vec<Effect>; 2],
+    /// Requests that carried large new results, with the estimated tokens of those.
+    samples: Vec<(usize, usize)>,
+    unreduced: Vec<Unreduced>,
+}
+
+/// A change to the context from a request on. [`Item::Reopened`] also takes a request of its own.
+#[derive(Clone, Copy, Debug)]
+struct Effect {
+    step: usize,
+    item: Item,
+    /// Estimated; negative for what is removed.
+    tokens: i64,
+}
+
+/// An output that no reducer understood.
+#[derive(Clone, Debug, Serialize)]
+pub struct Unreduced {
+    pub command: String,
+    pub tokens: usize,
+    pub conversation: String,
+    #[serde(skip)]
+    step: usize,
+}
+
+fn keep_largest(outputs: &mut Vec<Unreduced>, output: Unreduced) {
+    outputs.push(output);
+    outputs.sort_by_key(|output| Reverse(output.tokens));
+    outputs.truncate(UNREDUCED_KEPT);
+}
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub recorded_usd: f64,
+    /// The `safe` profile's net saving; negative for a loss.
+    pub net_usd: f64,
+    pub net_tokens: f64,
+    pub conversations: usize,
+    pub profiles: Vec<Saving>,
+    pub unreduced: Vec<Unreduced>,
+    pub source: Source,
+}
+
+/// One profile's saving. Tokens are the model's own, counted at each request that carries them.
+#[derive(Debug, Serialize)]
+pub struct Saving {
+    pub profile: Profile,
+    pub net_usd: f64,
+    pub net_tokens: f64,
+    /// Of the recorded cost.
+    pub net_share: f64,
+    /// Over conversations.
+    pub usd_quartiles: Quartiles,
+    pub tokens_quartiles: Quartiles,
+    pub share_quartiles: Quartiles,
+    pub conversations_with_a_loss: usize,
+    pub parts: Vec<Part>,
+    /// The hooks together with the window that `tare tune` finds.
+    pub with_window: WithWindow,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Part {
+    pub name: Item,
+    pub events: u64,
+    pub net_usd: f64,
+    pub net_tokens: f64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WithWindow {
+    pub window: u64,
+    pub net_usd: f64,
+    pub net_share: f64,
+}
+
+struct Pricer<'a> {
+    history: &'a History,
+    /// For each model, its tokens for one estimated token.
+    scales: Vec<f64>,
+}
+
+impl Pricer<'_> {
+    /// A conversation's bill with those of a profile's effects that are of the kinds in `items`.
+    fn bill(
+        &self,
+        conversation: &Conversation,
+        scenario: Scenario,
+        profile: usize,
+        items: &[Item],
+    ) -> Bill {
+        let bill = |thread: &Thread| {
+            let effects = thread.replayed.effects[profile]
+                .iter()
+                .filter(|effect| items.contains(&effect.item));
+            let changes = effects.filter_map(|effect| {
+                let scale = self.scales[thread.steps.get(effect.step)?.model as usize];
+                let requests = f64::from(effect.item == Item::Reopened);
+                Some(Change {
+                    step: effect.step,
+                    tokens: effect.tokens as f64 * scale,
+                    requests,
+                })
+            });
+            model::bill(self.history, thread, scenario, changes)
+        };
+        conversation.threads.iter().map(bill).sum()
+    }
+
+    fn bills(&self, scenario: Scenario, profile: usize, items: &[Item]) -> Vec<Bill> {
+        let conversations = self.history.conversations.iter();
+        conversations
+            .map(|conversation| self.bill(conversation, scenario, profile, items))
+            .collect()
+    }
+}
+
+/// Each model's median ratio of a context's recorded growth to the estimate of what it grew by.
+fn scales(history: &History) -> Vec<f64> {
+    let mut ratios = vec![Vec::new(); history.models.len()];
+    for thread in history.threads() {
+        for &(index, estimate) in thread
+            .replayed
+            .samples
+            .iter()
+            .filter(|(index, _)| *index > 0)
+        {
+            let (last, step) = (&thread.steps[index - 1], &thread.steps[index]);
+            if step.is_counted && !step.follows_compaction {
+                let growth = step.prompt() as f64 - (last.prompt() + last.usage().output) as f64;
+                ratios[step.model as usize].push(growth / estimate as f64);
+            }
+        }
+    }
+    let scale = |ratios: Vec<f64>| {
+        let is_enough = ratios.len() >= MIN_SCALE_SAMPLES;
+        stats::median(ratios)
+            .filter(|_| is_enough)
+            .map_or(DEFAULT_SCALE, |scale| scale.clamp(1.0, 2.0))
+    };
+    ratios.into_iter().map(scale).collect()
+}
+
+pub fn report(history: &History, setup: &Setup) -> Report {
+    let pricer = Pricer {
+        history,
+        scales: scales(history),
+    };
+    let recorded_usd = history.recorded_usd();
+    let unchanged = pricer.bills(Scenario::default(), 0, &[]);
+    let total = |bills: &[Bill]| bills.iter().copied().sum::<Bill>();
+    let before = total(&unchanged);
+    let cost = tune::assumptions(history, setup.configs[0].resume_budget).cost;
+    let window = tune::cheapest(&tune::curve(history, &cost)).window;
+
+    let saving = |profile: usize| {
+        let bills = pricer.bills(Scenario::default(), profile, &PARTS);
+        let after = total(&bills);
+        let pairs = || unchanged.iter().zip(&bills);
+        let quartiles = |of: fn(&Bill, &Bill) -> f64| {
+            stats::quartiles(pairs().map(|(before, after)| of(before, after))).unwrap_or_default()
+        };
+        let part = |item: Item| {
+            let after = total(&pricer.bills(Scenario::default(), profile, &[item]));
+            let events = history.threads().flat_map(|thread| {
+                let effects = thread.replayed.effects[profile].iter();
+                effects.filter(|effect| effect.item == item && is_counted(thread, effect.step))
+            });
+            Part {
+                name: item,
+                events: events.count() as u64,
+                net_usd: before.usd - after.usd,
+                net_tokens: (before.tokens - after.tokens).round(),
+            }
+        };
+        let tuned = total(&pricer.bills(
+            Scenario {
+                window: Some((window, &cost)),
+                lifetime: None,
+            },
+            profile,
+            &PARTS,
+        ));
+        Saving {
+            profile: PROFILES[profile],
+            net_usd: before.usd - after.usd,
+            net_tokens: (before.tokens - after.tokens).round(),
+            net_share: stats::share(before.usd - after.usd, recorded_usd),
+            usd_quartiles: quartiles(|before, after| before.usd - after.usd),
+            tokens_quartiles: quartiles(|before, after| (before.tokens - after.tokens).round()),
+            share_quartiles: quartiles(|before, after| {
+                stats::share(before.usd - after.usd, before.usd)
+            }),
+            conversations_with_a_loss: pairs()
+                .filter(|(before, after)| after.usd > before.usd)
+                .count(),
+            parts: PARTS.map(part).into(),
+            with_window: WithWindow {
+                window,
+                net_usd: before.usd - tuned.usd,
+                net_share: stats::share(before.usd - tuned.usd, recorded_usd),
+            },
+        }
+    };
+    let profiles: Vec<Saving> = (0..PROFILES.len()).map(saving).collect();
+    Report {
+        recorded_usd,
+        net_usd: profiles[0].net_usd,
+        net_tokens: profiles[0].net_tokens,
+        conversations: history.conversations.len(),
+        profiles,
+        unreduced: unreduced(history),
+        source: history.source.clone(),
+    }
+}
+
+fn is_counted(thread: &Thread, step: usize) -> bool {
+    thread.steps.get(step).is_some_and(|step| step.is_counted)
+}
+
+fn unreduced(history: &History) -> Vec<Unreduced> {
+    let mut largest = Vec::new();
+    for conversation in &history.conversations {
+        for thread in &conversation.threads {
+            for output in thread
+                .replayed
+                .unreduced
+                .iter()
+                .filter(|output| is_counted(thread, output.step))
+            {
+                keep_largest(
+                    &mut largest,
+                    Unreduced {
+                        conversation: conversation.id.clone(),
+                        ..output.clone()
+                    },
+                );
+            }
+        }
+    }
+    largest
+}

@@ -1,0 +1,285 @@
+//! The views of `tare rot`.
+
+use super::format::{count, counted, percent, usd};
+use super::{Chart, Figure, Page, Point, Section, Series, Shape, Table, source};
+use crate::insight::rot::{Basis, Bucket, Comparison, Rate, Report, Rereads, Signal, Verdict};
+use crate::insight::stats::{Interval, share};
+
+const TITLE: &str = "tare rot";
+const CAUTION: &str =
+    "This is association, not cause: long conversations may simply be the hard ones.";
+const LOW_CONFIDENCE: &str = "? marks under 15 steps. Intervals are Wilson's, at 95%.";
+
+/// What fits on a screen.
+pub fn summary(report: &Report) -> Page {
+    let page = Page::new(TITLE, source::subtitle(&report.source));
+    let verdict = Section::new("").text(verdict(report));
+    if report.overall.n == 0 {
+        return page.section(verdict.notes(source::problems(&report.source)));
+    }
+    let reversals = report.reversals.iter().filter(|bucket| bucket.rate.n > 0);
+    let reversals: Vec<String> = reversals
+        .map(|bucket| format!("{}: {}", bucket.label, rate(&bucket.rate)))
+        .collect();
+    let details = Section::new("")
+        .text(format!(
+            "Degraded, by earlier reversals: {}.",
+            reversals.join(", ")
+        ))
+        .text(spend(report))
+        .note(format!("{LOW_CONFIDENCE} {CAUTION}"));
+    page.section(verdict.notes(basis(report)))
+        .section(Section::new("").table(buckets(axis(report.basis), report.curve())))
+        .section(Section::new("").table(signals(report)))
+        .section(details.notes(source::problems(&report.source)))
+}
+
+pub fn page(report: &Report) -> Page {
+    let page = Page::new(TITLE, source::subtitle(&report.source));
+    let verdict = Section::new("Context rot").text(verdict(report));
+    if report.overall.n == 0 {
+        return page.section(verdict);
+    }
+    let figures = [
+        Figure::new("steps", count(report.overall.n)),
+        Figure::new("degraded while fresh", rate(&report.comparison.fresh)),
+        Figure::new("degraded when deep", rate(&report.comparison.deep)),
+        Figure::new("spent on degraded steps", usd(report.degraded_usd)),
+    ];
+    let (other_basis, other) = match report.basis {
+        Basis::Fill => (Basis::Tokens, &report.token_buckets),
+        Basis::Tokens => (Basis::Fill, &report.buckets),
+    };
+    let (depth, curve) = (axis(report.basis), report.curve());
+    let rot = (verdict.notes(basis(report)).figures(figures))
+        .chart(chart(depth, curve))
+        .table(buckets(depth, curve))
+        .chart(chart(axis(other_basis), other))
+        .note(format!("A step is one request, and is degraded if it shows any signal. Faint points and {LOW_CONFIDENCE} {CAUTION}").replace("? marks", "? mark"))
+        .note(format!("{} {}", spend(report), source::prices(&report.source)))
+        .notes(source::problems(&report.source));
+    let reversals = Section::new("Reversals")
+        .chart(chart("Earlier reversals", &report.reversals))
+        .table(buckets("Earlier reversals", &report.reversals))
+        .note("A reversal is a self-correction, a retry, or a failed edit of a file that was edited before.");
+    page.section(rot)
+        .section(
+            Section::new("Each signal")
+                .chart(signal_chart(depth, curve))
+                .table(signals(report)),
+        )
+        .section(reversals)
+}
+
+fn axis(basis: Basis) -> &'static str {
+    match basis {
+        Basis::Fill => "Fill",
+        Basis::Tokens => "Context size",
+    }
+}
+
+fn basis(report: &Report) -> impl Iterator<Item = String> {
+    let tokens = "Large windows leave too little at 60% fill, so depth is in absolute tokens.";
+    let loose = "Any second Read counts as a re-read, which rises with length by itself.";
+    let notes = [
+        (report.basis == Basis::Tokens, tokens),
+        (report.rereads == Rereads::Loose, loose),
+    ];
+    notes
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, note)| note.to_owned())
+}
+
+fn verdict(report: &Report) -> String {
+    let comparison @ Comparison { fresh, deep, .. } = &report.comparison;
+    let (shallow, full) = match report.basis {
+        Basis::Fill => ("under 40% fill", "from 60%"),
+        Basis::Tokens => ("under 80k tokens", "from 120k"),
+    };
+    let name = match report.verdict {
+        Verdict::Rot => "rot",
+        Verdict::Possible => "possible rot",
+        Verdict::NoneMeasurable => "no measurable rot",
+        Verdict::NotEnoughData if report.overall.n == 0 => {
+            return format!(
+                "Verdict: not enough data. No conversation in {} has three steps to show.",
+                report.source.paths.join(" or ")
+            );
+        }
+        Verdict::NotEnoughData => {
+            return format!(
+                "Verdict: not enough data. It takes 15 steps {shallow} and 15 {full}; there are {} and {}.",
+                count(fresh.n),
+                count(deep.n)
+            );
+        }
+    };
+    let ratio = comparison
+        .ratio
+        .map_or(String::new(), |ratio| format!(", a ratio of {ratio:.2}"));
+    let overlap = if comparison.separated {
+        "are separated"
+    } else {
+        "overlap"
+    };
+    let resampled = match comparison
+        .bootstrap
+        .filter(|_| report.verdict != Verdict::Possible)
+    {
+        Some(interval) => format!(
+            "resampling {} gives {}",
+            counted(report.conversations, "conversation"),
+            span(interval)
+        ),
+        None => format!(
+            "the deep steps come from {}",
+            counted(comparison.deep_conversations, "conversation")
+        ),
+    };
+    let knee = match (&report.knee, report.verdict) {
+        (None, _) => "There is no knee.".to_owned(),
+        (Some(knee), Verdict::NoneMeasurable) => {
+            format!("The knee at {} may be noise.", knee.label)
+        }
+        (Some(knee), _) => format!("The knee is at {}.", knee.label),
+    };
+    format!(
+        "Verdict: {name}. {} of steps are degraded {shallow} and {} {full}{ratio}. The two intervals {overlap}; {resampled}. {knee}",
+        percent(fresh.rate),
+        percent(deep.rate),
+    )
+}
+
+fn span(Interval { low, high }: Interval) -> String {
+    match (low.is_finite(), high.is_finite()) {
+        (true, true) => format!("{low:.2} to {high:.2}"),
+        (true, false) => format!("{low:.2} or more"),
+        (false, _) => "no finite ratio".to_owned(),
+    }
+}
+
+fn spend(report: &Report) -> String {
+    let part = percent(share(report.degraded_usd, report.usd));
+    let mark = if report.source.estimated_models.is_empty() {
+        ""
+    } else {
+        "an estimated "
+    };
+    format!(
+        "Degraded steps cost {mark}{} of {} ({part}) at API prices.",
+        usd(report.degraded_usd),
+        usd(report.usd)
+    )
+}
+
+fn rate(rate: &Rate) -> String {
+    match rate.n {
+        0 => "-".to_owned(),
+        _ => format!(
+            "{}{}",
+            if rate.low_confidence { "?" } else { "" },
+            percent(rate.rate)
+        ),
+    }
+}
+
+fn buckets(axis: &str, buckets: &[Bucket]) -> Table {
+    let mut table = Table::new([axis, "steps", "degraded", "interval"]);
+    for Bucket {
+        label, rate: found, ..
+    } in buckets.iter().filter(|bucket| bucket.rate.n > 0)
+    {
+        let interval = format!("{} to {}", percent(found.low), percent(found.high));
+        let size = if found.is_confident() {
+            found.rate
+        } else {
+            0.0
+        };
+        table.bar_row([label.clone(), count(found.n), rate(found), interval], size);
+    }
+    table
+}
+
+fn signals(report: &Report) -> Table {
+    let mut table = Table::new(["Signal", "steps", "fresh", "deep", "ratio", "resampled"]);
+    for signal in &report.signals {
+        let comparison = &signal.comparison;
+        table.row([
+            signal.name.to_owned(),
+            count(signal.overall.degraded),
+            rate(&comparison.fresh),
+            rate(&comparison.deep),
+            comparison
+                .ratio
+                .map_or("-".to_owned(), |ratio| format!("{ratio:.2}")),
+            comparison.bootstrap.map_or("-".to_owned(), span),
+        ]);
+    }
+    table
+}
+
+/// The buckets up to the last that has any step.
+fn filled(buckets: &[Bucket]) -> &[Bucket] {
+    &buckets[..buckets
+        .iter()
+        .rposition(|bucket| bucket.rate.n > 0)
+        .map_or(0, |last| last + 1)]
+}
+
+fn line_chart(title: String, axis: &str, buckets: &[Bucket], series: Vec<Series>) -> Chart {
+    let labels = buckets.iter().map(|bucket| bucket.label.clone()).collect();
+    Chart {
+        title,
+        axis: axis.to_owned(),
+        labels,
+        series,
+        shape: Shape::Line,
+        unit: percent,
+    }
+}
+
+fn chart(axis: &str, buckets: &[Bucket]) -> Chart {
+    let buckets = filled(buckets);
+    let point = |Bucket { rate, .. }: &Bucket| {
+        let interval = Some(Interval {
+            low: rate.low,
+            high: rate.high,
+        });
+        (rate.n > 0).then_some(Point {
+            value: rate.rate,
+            interval,
+            is_faint: rate.low_confidence,
+        })
+    };
+    let series = Series {
+        name: "degraded".to_owned(),
+        points: buckets.iter().map(point).collect(),
+    };
+    line_chart(
+        format!("Degraded steps by {}", axis.to_lowercase()),
+        axis,
+        buckets,
+        vec![series],
+    )
+}
+
+fn signal_chart(axis: &str, buckets: &[Bucket]) -> Chart {
+    let buckets = filled(buckets);
+    let series = |signal: Signal| {
+        let point = |bucket: &Bucket| {
+            let hits = bucket.signals[signal as usize] as f64;
+            (bucket.rate.is_confident()).then(|| share(hits, bucket.rate.n as f64).into())
+        };
+        Series {
+            name: signal.name().to_owned(),
+            points: buckets.iter().map(point).collect(),
+        }
+    };
+    line_chart(
+        "Steps with each signal".to_owned(),
+        axis,
+        buckets,
+        Signal::ALL.map(series).into(),
+    )
+}

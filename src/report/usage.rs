@@ -1,0 +1,281 @@
+//! The views of `tare usage`.
+
+use jiff::civil::Date;
+
+use super::format::{count, counted, percent, tokens, usd};
+use super::{Chart, Figure, Page, Section, Table, source};
+use crate::insight::stats::share;
+use crate::insight::usage::{Group, Holder, Kind, Report, Totals};
+
+const TITLE: &str = "tare usage";
+const SCREEN_HOLDERS: usize = 7;
+const SCREEN_GROUPS: usize = 2;
+const PAGE_ROWS: usize = 15;
+
+/// A way to split the totals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum By {
+    Day,
+    Project,
+    Model,
+    Conversation,
+    Task,
+    /// What the context held
+    Context,
+}
+
+impl By {
+    fn groups(self, report: &Report) -> (&'static str, &[Group]) {
+        match self {
+            Self::Day => ("Day", &report.days),
+            Self::Project => ("Project", &report.projects),
+            Self::Model => ("Model", &report.models),
+            Self::Conversation => ("Conversation", &report.conversations),
+            Self::Task => ("Task", &report.tasks),
+            Self::Context => ("", &[]),
+        }
+    }
+}
+
+const DEAREST: [By; 4] = [By::Model, By::Project, By::Conversation, By::Task];
+
+fn frame(report: &Report, sections: impl FnOnce() -> Vec<Section>) -> Page {
+    let mut page = Page::new(TITLE, source::subtitle(&report.source));
+    page.sections = match report.totals.requests {
+        0 => vec![
+            Section::new("")
+                .text(source::nothing(&report.source))
+                .notes(source::problems(&report.source)),
+        ],
+        _ => sections(),
+    };
+    page
+}
+
+/// What fits on a screen.
+pub fn summary(report: &Report) -> Page {
+    frame(report, || {
+        let mut dearest = Table::new(["Dearest (`--by` lists all)", "requests", "cost"]);
+        for by in DEAREST {
+            let (kind, groups) = by.groups(report);
+            for group in groups.iter().take(SCREEN_GROUPS) {
+                let name = if by == By::Project {
+                    group.name.rsplit('/').next().unwrap_or_default().to_owned()
+                } else {
+                    name(group)
+                };
+                let cells = [
+                    format!("{:<13}{name}", kind.to_lowercase()),
+                    count(group.totals.requests),
+                    cost(group),
+                ];
+                dearest.bar_row(cells, group.totals.usd);
+            }
+        }
+        let totals = Section::new("").table(threads(report));
+        vec![
+            by_day(report).into_iter().fold(totals, Section::chart),
+            Section::new("")
+                .table(holders(report, SCREEN_HOLDERS))
+                .note(startup(report)),
+            Section::new("").table(dearest),
+            Section::new("").notes(footnotes(report)),
+        ]
+    })
+}
+
+/// One whole table.
+pub fn listing(report: &Report, by: By) -> Page {
+    frame(report, || {
+        let section = match by {
+            By::Context => context(report, usize::MAX),
+            _ => Section::new("").table(groups(report, by, usize::MAX)),
+        };
+        vec![section, Section::new("").notes(footnotes(report))]
+    })
+}
+
+pub fn page(report: &Report) -> Page {
+    frame(report, || {
+        let figures = [
+            Figure::new("cost", usd(report.totals.usd)),
+            Figure::new("requests", count(report.totals.requests)),
+            Figure::new("conversations", count(report.conversations.len() as u64)),
+            Figure::new("tasks", count(report.tasks.len() as u64)),
+        ];
+        let totals = Section::new("Usage")
+            .figures(figures)
+            .table(threads(report));
+        let totals = by_day(report).into_iter().fold(totals, Section::chart);
+        let dearest = DEAREST
+            .into_iter()
+            .fold(Section::new("The dearest"), |section, by| {
+                section.table(groups(report, by, PAGE_ROWS))
+            });
+        vec![
+            totals.notes(footnotes(report)),
+            context(report, PAGE_ROWS),
+            dearest,
+        ]
+    })
+}
+
+fn footnotes(report: &Report) -> impl Iterator<Item = String> {
+    let side = &report.side_calls;
+    let side = (side.requests > 0).then(|| {
+        format!(
+            "Not in the totals: {} by the client itself, such as for summaries, {}.",
+            counted(side.requests, "request"),
+            usd(side.usd)
+        )
+    });
+    side.into_iter()
+        .chain([source::prices(&report.source)])
+        .chain(source::problems(&report.source))
+}
+
+const COLUMNS: [&str; 5] = ["requests", "input", "cache write", "cache read", "output"];
+
+fn cells(totals: &Totals) -> impl Iterator<Item = String> + use<> {
+    let kinds = [
+        totals.input_tokens,
+        totals.cache_write_tokens,
+        totals.cache_read_tokens,
+        totals.output_tokens,
+    ];
+    [count(totals.requests)]
+        .into_iter()
+        .chain(kinds.map(|kind| tokens(kind as f64)))
+}
+
+fn threads(report: &Report) -> Table {
+    let mut table = Table::new(["Recorded"].into_iter().chain(COLUMNS).chain(["cost"]));
+    let mark = if report.source.estimated_models.is_empty() {
+        ""
+    } else {
+        "~"
+    };
+    for (name, totals) in [
+        ("main threads", &report.main),
+        ("subagents", &report.subagents),
+        ("total", &report.totals),
+    ] {
+        table.row(
+            [name.to_owned()]
+                .into_iter()
+                .chain(cells(totals))
+                .chain([format!("{mark}{}", usd(totals.usd))]),
+        );
+    }
+    table
+}
+
+fn name(group: &Group) -> String {
+    match &group.title {
+        Some(title) => format!("{} {title}", crate::text::head(&group.name, 8)),
+        None => group.name.clone(),
+    }
+}
+
+fn cost(group: &Group) -> String {
+    format!(
+        "{}{}",
+        if group.estimated { "~" } else { "" },
+        usd(group.totals.usd)
+    )
+}
+
+fn groups(report: &Report, by: By, limit: usize) -> Table {
+    let (kind, groups) = by.groups(report);
+    let kind = if groups.len() > limit {
+        format!("{kind} ({limit} of {})", count(groups.len() as u64))
+    } else {
+        kind.to_owned()
+    };
+    let mut table = Table::new(
+        [kind.as_str()]
+            .into_iter()
+            .chain(COLUMNS)
+            .chain(["cost", "subagents"]),
+    );
+    for group in groups.iter().take(limit) {
+        table.row(
+            [name(group)]
+                .into_iter()
+                .chain(cells(&group.totals))
+                .chain([cost(group), usd(group.subagent_usd)]),
+        );
+    }
+    table
+}
+
+fn by_day(report: &Report) -> Option<Chart> {
+    let days = (report.days.iter())
+        .filter_map(|day| Some((day.name.parse::<Date>().ok()?, day.totals.usd)));
+    Chart::by_day("Cost by day", &days.collect(), usd).filter(|chart| chart.labels.len() > 1)
+}
+
+fn holder_name(holder: &Holder) -> String {
+    match holder.kind {
+        Kind::Startup => "start-up",
+        Kind::Conversation => "conversation",
+        Kind::Client => "skills, reminders, hooks",
+        Kind::Tool => return format!("{} results", holder.tool),
+        Kind::ExpiredCache => "caches rebuilt after expiry",
+        Kind::BrokenCache => "other cache misses",
+        Kind::Output => "output",
+        Kind::Subagents => "subagents",
+    }
+    .to_owned()
+}
+
+fn holders(report: &Report, limit: usize) -> Table {
+    let mut table = Table::new(["Where the context went", "tokens", "cost", "share"]);
+    let mut row = |name: String, count: f64, dollars: f64| {
+        let count = if count > 0.0 {
+            tokens(count)
+        } else {
+            String::new()
+        };
+        table.bar_row(
+            [
+                name,
+                count,
+                usd(dollars),
+                percent(share(dollars, report.totals.usd)),
+            ],
+            dollars,
+        );
+    };
+    let holders = &report.context.holders;
+    let (shown, rest) = holders.split_at(if holders.len() <= limit.saturating_add(1) {
+        holders.len()
+    } else {
+        limit
+    });
+    for holder in shown {
+        row(holder_name(holder), holder.tokens, holder.usd);
+    }
+    if !rest.is_empty() {
+        row(
+            format!("{} others", rest.len()),
+            0.0,
+            rest.iter().map(|holder| holder.usd).sum(),
+        );
+    }
+    table
+}
+
+fn startup(report: &Report) -> String {
+    format!(
+        "Start-up is recorded (median {} tokens); the split of the rest is estimated.",
+        tokens(report.context.median_startup_tokens)
+    )
+}
+
+fn context(report: &Report, limit: usize) -> Section {
+    Section::new("Context").table(holders(report, limit)).note(startup(report)).note(
+        "Start-up is a conversation's first request. Tokens are counted once, and cost covers every request \
+         that carried them. A rebuilt cache is charged what it cost beyond reading it.",
+    )
+}
