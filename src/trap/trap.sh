@@ -1,4 +1,5 @@
 # tare: when a command fails, shorten its output. The exit code stays as it is.
+# shellcheck shell=bash
 __tare() { { local rc=$?
   [ "$rc" = 0 ] || [ "${ZSH_SUBSHELL:-0}" != 0 ] || TARE_HOOK squeeze "$rc" "${BASH_EXECUTION_STRING-}${ZSH_EXECUTION_STRING-}" || :
   return "$rc"; } 2>/dev/null; }

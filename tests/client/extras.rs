@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Kind, bash, text, tool};
+use crate::model::{Kind, bash, flat, text, tool};
 use crate::rig::Rig;
 
 /// What `observe` sees without and with an optional setting.
@@ -91,25 +91,12 @@ fn the_hour_long_cache_is_asked_for() {
 
 #[test]
 #[ignore = "needs the real client: run tests/client/run"]
-fn essential_traffic_changes_what_is_sent() {
+fn essential_traffic_changes_the_system_prompt() {
     let [without, with] = without_and_with("essential-traffic", |mut rig| {
-        rig.sandbox
-            .env
-            .retain(|(name, _)| !name.contains("DISABLE"));
-        let request = first_request(&rig, &[]);
-        let tools: Vec<_> = request["tools"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|t| t["name"].to_string())
-            .collect();
-        (
-            rig.model.requests(Kind::Side).len(),
-            tools,
-            request.to_string().len(),
-        )
+        rig.sandbox.env.retain(|(name, _)| !name.contains("DISABLE"));
+        flat(&first_request(&rig, &[])["system"]).len()
     });
-    println!("{without:?}\n{with:?}");
+    println!("the system prompt goes from {without} to {with} bytes");
     assert_ne!(without, with);
 }
 

@@ -7,6 +7,7 @@ mod bench;
 mod compress;
 mod dashboard;
 mod doctor;
+mod formats;
 mod hostile;
 mod index;
 mod install;

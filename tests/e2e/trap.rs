@@ -232,3 +232,11 @@ fn doctor_tells_what_became_of_the_last_failure() {
         assert!(report.contains(finding), "{command}: {report}");
     }
 }
+
+#[test]
+fn a_version_1_record_is_understood() {
+    let shell = Shell::bash();
+    let folder = shell.capture().ancestors().nth(3).unwrap().join("tare/pending");
+    shell.sandbox.write(folder.join("1.json"), include_str!("../formats/pending-v1.json"));
+    assert!(is_short(&shell.run_unannounced("sh suite").1));
+}
