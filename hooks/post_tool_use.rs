@@ -11,7 +11,7 @@ use tare::host::settings::Settings;
 use tare::insight::ledger::Item;
 use tare::originals::{self, Output, Run};
 use tare::trap::pending;
-use tare::{compress, text, tokens};
+use tare::{compress, retrieve, text, tokens};
 
 use crate::call::{Call, KNOWN_FILES, logged};
 
@@ -135,7 +135,7 @@ fn after_read(call: &mut Call, read: &Read) -> Result<Reply> {
         total: file.total_lines,
         is_whole: read.is_whole(),
     };
-    let outline = || None;
+    let outline = || retrieve::outline(path, &hook::readable_text(path)?);
     Ok(
         match guard::after_read(
             &mut call.conversation()?,

@@ -93,7 +93,9 @@ fn the_hour_long_cache_is_asked_for() {
 #[ignore = "needs the real client: run tests/client/run"]
 fn essential_traffic_changes_the_system_prompt() {
     let [without, with] = without_and_with("essential-traffic", |mut rig| {
-        rig.sandbox.env.retain(|(name, _)| !name.contains("DISABLE"));
+        rig.sandbox
+            .env
+            .retain(|(name, _)| !name.contains("DISABLE"));
         flat(&first_request(&rig, &[])["system"]).len()
     });
     println!("the system prompt goes from {without} to {with} bytes");

@@ -15,16 +15,22 @@ fn key(path: &Path) -> String {
 
 #[test]
 fn the_names_of_stored_files_stay_the_same() {
-    assert_eq!(key(Path::new("/home/user/shop")), "KEY");
+    assert_eq!(key(Path::new("/home/user/shop")), "e3c480180298314d");
 }
 
 #[test]
 fn a_version_1_ledger_opens_and_grows_and_a_later_one_is_left_alone() {
     let sandbox = Sandbox::new();
     let sample = include_str!("../formats/ledger-v1.jsonl");
-    let path = sandbox.home.join(format!(".local/share/tare/ledger/{}.jsonl", key(&sandbox.project)));
+    let path = sandbox.home.join(format!(
+        ".local/share/tare/ledger/{}.jsonl",
+        key(&sandbox.project)
+    ));
     sandbox.write(&path, sample);
-    assert_eq!(sandbox.tare_json(&["savings", "--json"])["net_tokens"], 1_750);
+    assert_eq!(
+        sandbox.tare_json(&["savings", "--json"])["net_tokens"],
+        1_750
+    );
     sandbox.shortened("pytest -v", &logs::passing(100)).unwrap();
     assert!(fs::read_to_string(&path).unwrap().starts_with(sample));
     assert_eq!(sandbox.ledger().len(), 9);
@@ -39,23 +45,50 @@ fn a_version_1_ledger_opens_and_grows_and_a_later_one_is_left_alone() {
 #[test]
 fn a_version_1_install_can_be_taken_back() {
     let sandbox = Sandbox::new();
-    let installed = r#"{"autoCompactWindow": 150000, "permissions": {"deny": ["Read(**/.next/**)"]}}"#;
+    let installed =
+        r#"{"autoCompactWindow": 150000, "permissions": {"deny": ["Read(**/.next/**)"]}}"#;
     let settings = sandbox.write(sandbox.home.join(".claude/settings.json"), installed);
-    sandbox.write(sandbox.home.join(".claude/rules/tare-terse.md"), "Keep replies short.\n");
-    let record = include_str!("../formats/install-v1.json").replace("/home/user", sandbox.home.to_str().unwrap());
-    sandbox.write(sandbox.home.join(format!(".local/share/tare/installs/{}.json", key(&settings))), record);
+    sandbox.write(
+        sandbox.home.join(".claude/rules/tare-terse.md"),
+        "Keep replies short.\n",
+    );
+    let record = include_str!("../formats/install-v1.json")
+        .replace("/home/user", sandbox.home.to_str().unwrap());
+    sandbox.write(
+        sandbox.home.join(format!(
+            ".local/share/tare/installs/{}.json",
+            key(&settings)
+        )),
+        record,
+    );
     sandbox.tare(&["uninstall"]);
-    assert_eq!(fs::read_to_string(settings).unwrap(), r#"{"autoCompactWindow": 3e5, "permissions": { }}"#);
+    assert_eq!(
+        fs::read_to_string(settings).unwrap(),
+        r#"{"autoCompactWindow": 3e5, "permissions": { }}"#
+    );
     assert!(!sandbox.home.join(".claude/rules").exists());
 }
 
 #[test]
 fn a_version_1_configuration_and_trap_history_are_understood() {
     let sandbox = Sandbox::new();
-    sandbox.write(sandbox.home.join(".config/tare/config.toml"), include_str!("../formats/config-v1.toml"));
-    sandbox.write(sandbox.home.join(".local/state/tare/trap-v1"), include_str!("../formats/trap-v1"));
-    let report = String::from_utf8(sandbox.command(TARE).arg("doctor").output().unwrap().stdout).unwrap();
-    assert!(report.contains("autocontext is off") && !report.contains("config.toml"), "{report}");
+    sandbox.write(
+        sandbox.home.join(".config/tare/config.toml"),
+        include_str!("../formats/config-v1.toml"),
+    );
+    sandbox.write(
+        sandbox.home.join(".local/state/tare/trap-v1"),
+        include_str!("../formats/trap-v1"),
+    );
+    let report =
+        String::from_utf8(sandbox.command(TARE).arg("doctor").output().unwrap().stdout).unwrap();
+    assert!(
+        report.contains("autocontext is off") && !report.contains("config.toml"),
+        "{report}"
+    );
     assert!(report.contains("the trap did not run"), "{report}");
-    assert_eq!(sandbox.shortened("terraform plan", &logs::passing(100)), None);
+    assert_eq!(
+        sandbox.shortened("terraform plan", &logs::passing(100)),
+        None
+    );
 }
