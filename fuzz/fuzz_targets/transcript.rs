@@ -1,0 +1,38 @@
+//! Any transcript: the reader, its tail readers and the packet do not panic, and the packet fits.
+#![no_main]
+
+mod scratch;
+
+use tare::config::Config;
+use tare::host::transcript::{self, Event};
+use tare::resume;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let project = scratch::project();
+    let path = project.root.join("transcript.jsonl");
+    std::fs::write(&path, bytes).unwrap();
+    transcript::read(&path, |row, event| {
+        let _ = (row.time(), row.cwd());
+        match event {
+            Event::Call(call) => drop((call.input(), call.text(), call.file())),
+            Event::Result(result) => {
+                result.numbered_lines(|_, line| drop(line.decode()));
+                drop((
+                    result.outcome(),
+                    result.output(),
+                    result.persisted(),
+                    result.read_range(),
+                ));
+            }
+            Event::Attachment(attachment) => drop(attachment.text()),
+            Event::Cost(cost) => drop(cost.models()),
+            _ => {}
+        }
+    })
+    .unwrap();
+    transcript::latest(&path).unwrap();
+    transcript::touched_files(&path).unwrap();
+    if let Ok(Some(packet)) = resume::after_compaction(project, "id", &path, &Config::default()) {
+        assert!(packet.chars().count() <= resume::MAX_CHARS);
+    }
+});
