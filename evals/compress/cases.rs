@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use regex::RegexBuilder;
 use tare::compress::{self, Request};
@@ -25,7 +26,12 @@ pub struct Case {
     pub facts: BTreeSet<String>,
 }
 
-pub fn load() -> Vec<Case> {
+pub fn all() -> &'static [Case] {
+    static CASES: LazyLock<Vec<Case>> = LazyLock::new(load);
+    &CASES
+}
+
+fn load() -> Vec<Case> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("evals/compress/cases");
     (walkdir::WalkDir::new(folder)
         .sort_by_file_name()

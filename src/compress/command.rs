@@ -2,7 +2,7 @@
 
 use super::scan;
 use super::shell::{self, Simple};
-use crate::config::{self, Config, Part};
+use crate::config::{self, Config, Part, Profile};
 use crate::host::output;
 
 /// Words that stand before the program that really runs.
@@ -71,7 +71,11 @@ pub struct Asked {
 enum Prints {
     Nothing,
     File,
+    /// A file that `lean` may lay out more tightly.
+    JsonFile,
     Matches,
+    /// The matches of a search in a report.
+    Picked,
     Answer,
     Log,
     Report,
@@ -104,6 +108,7 @@ impl<'a> Command<'a> {
     /// so one such file exempts the whole output.
     pub fn is_exempt(&self, config: &Config) -> bool {
         self.pipelines.contains(&Prints::File)
+            || (self.pipelines.contains(&Prints::JsonFile) && config.profile == Profile::Safe)
             || names_original(self.line)
             || scan::contains_any(self.line, &["--color-words", "--word-diff"])
             || self.simples.iter().any(|simple| {
@@ -120,7 +125,8 @@ impl<'a> Command<'a> {
         output::is_failure(exit_code, &last)
     }
 
-    pub fn asked(&self) -> Asked {
+    /// With `is_lean`, what a search picked from a report still counts as that report.
+    pub fn asked(&self, is_lean: bool) -> Asked {
         let has = |prints| self.pipelines.contains(&prints);
         let is_silent = self.pipelines.iter().all(|&it| it == Prints::Nothing);
         let calls = self.simples.iter().map(program_words);
@@ -130,8 +136,11 @@ impl<'a> Command<'a> {
             words.iter().any(is_sent) && !words.contains(&"GET") && !words.contains(&"graphql")
         };
         Asked {
-            has_report: has(Prints::Report) || has(Prints::Log) || is_silent,
-            has_matches: has(Prints::Matches),
+            has_report: has(Prints::Report)
+                || has(Prints::Log)
+                || is_silent
+                || (is_lean && has(Prints::Picked)),
+            has_matches: has(Prints::Matches) || (!is_lean && has(Prints::Picked)),
             has_log: has(Prints::Log),
             has_hosted_text: !calls.is_empty(),
             only_writes: !calls.is_empty() && calls.iter().all(writes),
@@ -150,6 +159,7 @@ fn prints(simple: &Simple, input: Prints, all: &[Simple]) -> Prints {
     if is_printer(program) {
         let kind = |file| match file {
             _ if is_log_name(file) => Prints::Log,
+            _ if is_json_name(file) => Prints::JsonFile,
             _ if all.iter().any(|writer| reports_to(writer, file)) => Prints::Report,
             _ => Prints::File,
         };
@@ -158,23 +168,34 @@ fn prints(simple: &Simple, input: Prints, all: &[Simple]) -> Prints {
         return match files.first() {
             _ if program == "sed" && words.iter().any(|w| w.starts_with("-i")) => Prints::Nothing,
             _ if is_fed_names || files.contains(&Prints::File) => Prints::File,
+            _ if files.contains(&Prints::JsonFile) => Prints::JsonFile,
             Some(&kind) => kind,
             None if program == "awk" && input == Prints::Report => Prints::Answer,
             None => input,
         };
     }
     let verb = verb(&words);
+    let is_file = matches!(input, Prints::File | Prints::JsonFile);
     match program {
         _ if SEARCHERS.contains(&program) && has("-v") && input != Prints::Nothing => input,
-        _ if SEARCHERS.contains(&program) && input == Prints::File => input,
+        _ if SEARCHERS.contains(&program) && is_file => input,
+        _ if SEARCHERS.contains(&program) && matches!(input, Prints::Report | Prints::Log) => {
+            Prints::Picked
+        }
         _ if SEARCHERS.contains(&program) || (program, verb) == ("git", "grep") => Prints::Matches,
         "tee" => input,
-        _ if FILTERS.contains(&program) && input == Prints::File => input,
+        "sort" | "uniq" if input == Prints::Matches => input,
+        _ if FILTERS.contains(&program) && is_file => input,
         _ if FILTERS.contains(&program) => Prints::Answer,
         _ if QUIET.contains(&program) => Prints::Nothing,
         "base64" => Prints::File,
         "git" if verb == "cat-file" => Prints::File,
-        "git" if verb == "show" && words.iter().any(|word| is_blob_name(word)) => Prints::File,
+        "git" if verb == "show" && words.iter().any(|word| is_blob_name(word)) => {
+            match words.last() {
+                Some(name) if is_json_name(name) => Prints::JsonFile,
+                _ => Prints::File,
+            }
+        }
         "git" if GIT_QUERIES.contains(&verb) => Prints::Answer,
         "find" | "ssh" | "docker" | "kubectl" if words.iter().any(|w| is_printer(w)) => {
             Prints::File
@@ -273,6 +294,10 @@ fn printed_files(simple: &Simple) -> impl Iterator<Item = &str> {
         .chain(printer.and(simple.reads.as_deref()))
 }
 
+fn is_json_name(file: &str) -> bool {
+    file.ends_with(".json") || file.ends_with(".jsonl")
+}
+
 fn is_log_name(file: &str) -> bool {
     let name = file.rsplit('/').next().unwrap_or(file);
     let name = name.trim_end_matches(".gz");
@@ -334,7 +359,7 @@ mod tests {
 
     #[test]
     fn what_a_search_picked_is_no_report() {
-        let has_report = |line| Command::parse(line).asked().has_report;
+        let has_report = |line| Command::parse(line).asked(false).has_report;
         assert!(!has_report("go test -v ./... | grep PASS | head"));
         assert!(!has_report("sqlite3 app.db 'select * from events'"));
         assert!(has_report("go test -v ./... | grep -v RUN | tail"));

@@ -18,8 +18,8 @@ const EXPLANATION_LINES: usize = 8;
 pub struct Budget {
     pub chars: usize,
     pub tokens: usize,
-    /// Whether lines that say nothing new may use up what is left.
-    pub is_filled: bool,
+    /// Lines that say nothing new are added only while the digest is shorter than this.
+    pub filler_chars: usize,
 }
 
 /// Why a line is wanted, best reason first. A line is new if none of its template came before.
@@ -40,9 +40,7 @@ enum Want {
 /// The best lines of `lines` that fit, in their order, with a mark for each gap.
 pub fn digest(lines: &[Line], budget: Budget) -> String {
     let wants = wants(lines);
-    let mut order: Vec<usize> = (0..lines.len())
-        .filter(|&at| budget.is_filled || wants[at] < Want::Rest)
-        .collect();
+    let mut order: Vec<usize> = (0..lines.len()).collect();
     // Asked-for content reads from its start. Of anything else the end matters nearly as much.
     order.sort_by_key(|&at| {
         let from_end = 2 * (lines.len() - at);
@@ -59,6 +57,15 @@ pub fn digest(lines: &[Line], budget: Budget) -> String {
     let (mut chars, mut tokens) = (budget.chars, budget.tokens);
     let mut misses = 0;
     for at in order {
+        // Only lines that matter may come near the limit, which is itself an estimate.
+        let reserve = if wants[at] <= Want::Error {
+            0
+        } else {
+            budget.tokens / 12
+        };
+        if wants[at] == Want::Rest && budget.chars - chars >= budget.filler_chars {
+            break;
+        }
         let share = if lines[at].is_protected || lines.len() < 5 {
             2
         } else {
@@ -71,7 +78,7 @@ pub fn digest(lines: &[Line], budget: Budget) -> String {
         let marks = if has_neighbour { 1 } else { 3 };
         let left = (chars.checked_sub(text.chars().count() + marks))
             .zip(tokens.checked_sub(tokens::estimate(&text) + marks / 2));
-        match left {
+        match left.filter(|&(_, tokens)| tokens >= reserve) {
             Some(left) => ((chars, tokens), chosen[at]) = (left, Some(text)),
             // Short lines from far apart would fit yet, and say nothing.
             None if misses == 8 || lines[at].role == Role::Asked => break,
@@ -79,14 +86,19 @@ pub fn digest(lines: &[Line], budget: Budget) -> String {
         }
     }
     let mut text = String::new();
-    for line in &chosen {
-        match line {
-            Some(line) => text.extend([line, "\n"]),
-            None if text.ends_with(GAP) => {}
-            None => text.push_str(GAP),
+    let mut is_after_gap = false;
+    for (line, chosen) in lines.iter().zip(&chosen) {
+        if let Some(chosen) = chosen {
+            let is_title = matches!(line.role, Role::Title | Role::Subtitle);
+            text.extend([
+                if is_after_gap && !is_title { GAP } else { "" },
+                chosen,
+                "\n",
+            ]);
         }
+        is_after_gap = chosen.is_none();
     }
-    text
+    text + if is_after_gap { GAP } else { "" }
 }
 
 fn wants(lines: &[Line]) -> Vec<Want> {
@@ -112,7 +124,8 @@ fn wants(lines: &[Line]) -> Vec<Want> {
         };
         let want = match (line.role, alarm) {
             _ if line.is_protected => Want::Protected,
-            (Role::Title, _) => Want::Explanation,
+            (Role::Title, _) => Want::NewWarning,
+            (Role::Subtitle, _) => Want::Explanation,
             (Role::Asked, _) => Want::New,
             _ if body.is_empty() => Want::Rest,
             (Role::Total, _) if totals_left < 8 => Want::Outcome,

@@ -117,9 +117,10 @@ pub fn examine(output: impl Read, request: &Request) -> io::Result<Examined> {
     for (line, weight) in (page.lines.iter_mut()).zip(sifted.iter().flat_map(|all| &all.weights)) {
         line.weight = *weight;
     }
+    let is_lean = request.config.profile == Profile::Lean;
     let context = reducers::Context {
-        asked: command.asked(),
-        is_lean: request.config.profile == Profile::Lean,
+        asked: command.asked(is_lean),
+        is_lean,
         is_over_limit: shown.form == Form::Preview,
     };
     let mut kinds = reducers::run(&mut page, &context);
@@ -182,7 +183,11 @@ fn digest(page: &Page, lines: usize, limit: Size, form: Form, request: &Request)
     let budget = Budget {
         chars: limit.chars.checked_sub(cost.chars + 4)?,
         tokens: limit.tokens.checked_sub(cost.tokens + 4)?,
-        is_filled: form == Form::Truncated,
+        filler_chars: if form == Form::Truncated {
+            output::PREVIEW_CHARS
+        } else {
+            0
+        },
     };
     // Lines are estimated one by one, which may come to a little less than their sum.
     [budget.tokens, budget.tokens * 7 / 8]
@@ -214,8 +219,8 @@ impl Size {
     fn limit(self, form: Form) -> Self {
         let (chars, margin) = match form {
             Form::Whole => (self.chars.saturating_sub(1), self.tokens / 50 + 10),
-            Form::Preview => (self.chars.saturating_sub(80), self.tokens / 6),
-            Form::Truncated => (output::FAILURE_CHARS - 100, self.tokens / 6),
+            Form::Preview => (self.chars.saturating_sub(80), self.tokens / 9),
+            Form::Truncated => (output::FAILURE_CHARS - 100, self.tokens / 9),
         };
         let tokens = self.tokens.saturating_sub(margin);
         Self { chars, tokens }

@@ -14,8 +14,10 @@ pub enum Role {
     Unknown,
     /// Content that the agent asked for. No later reducer sees it.
     Asked,
-    /// The title of such content, such as a diff's file. No later reducer sees it.
+    /// What a digest shows first of such content, such as a commit's subject.
     Title,
+    /// What it shows next, such as the name of a file in a diff.
+    Subtitle,
     /// A line that ends the failure or diagnostic above it.
     Heading,
     /// The name of a failed test, with its report below.
@@ -69,7 +71,12 @@ impl<'a> Line<'a> {
     }
 
     pub fn is_closed(&self) -> bool {
-        matches!(self.role, Role::Asked | Role::Title)
+        matches!(self.role, Role::Asked | Role::Title | Role::Subtitle)
+    }
+
+    /// Whether it can be part of the report on a failure above it.
+    pub fn is_inside(&self) -> bool {
+        matches!(self.role, Role::Unknown | Role::Body | Role::Detail)
     }
 
     fn rewrite(&mut self, text: String) {

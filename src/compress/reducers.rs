@@ -46,7 +46,7 @@ enum When {
 }
 
 /// Asked-for content comes first, since what these reducers close no later one can harm.
-const REDUCERS: [(When, Option<Kind>, Reducer); 25] = [
+const REDUCERS: [(When, Option<Kind>, Reducer); 26] = [
     (When::Report, None, folds::labels::reduce),
     (When::Always, Some(Kind::Diff), kinds::diff::reduce),
     (When::Always, Some(Kind::Git), kinds::git::reduce),
@@ -82,6 +82,7 @@ const REDUCERS: [(When, Option<Kind>, Reducer); 25] = [
     (When::Recognised, None, folds::padding::reduce),
     (When::Recognised, None, folds::failures::reduce),
     (When::Recognised, None, folds::places::reduce),
+    (When::Recognised, None, folds::chatter::reduce),
     (When::Report, Some(Kind::Repeats), folds::repeats::reduce),
     (When::Recognised, None, folds::prefix::reduce),
 ];

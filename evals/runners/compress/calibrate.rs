@@ -11,8 +11,8 @@ const SAMPLE_BYTES: usize = 3000;
 
 pub fn print(paths: &[PathBuf]) {
     let mut texts = Vec::new();
-    for case in cases::load() {
-        texts.extend([case.result(Profile::Safe), case.output]);
+    for case in cases::all() {
+        texts.extend([case.result(Profile::Safe), case.output.clone()]);
     }
     let files = paths.iter().flat_map(walkdir::WalkDir::new).flatten();
     texts.extend(files.filter_map(|file| std::fs::read_to_string(file.path()).ok()));

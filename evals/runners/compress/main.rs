@@ -44,8 +44,8 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Cases { each } => table::print(each),
         Task::Show { names, profile } => {
-            let is_named = |case: &cases::Case| names.iter().any(|name| case.name.contains(name));
-            for case in cases::load().into_iter().filter(is_named) {
+            let is_named = |case: &&cases::Case| names.iter().any(|name| case.name.contains(name));
+            for case in cases::all().iter().filter(is_named) {
                 println!("#### {}\n{}", case.name, case.result(profile));
             }
         }

@@ -19,7 +19,7 @@ struct Row {
 pub fn print(each: bool) {
     let mut rows: BTreeMap<String, Row> = BTreeMap::new();
     let mut all = Row::default();
-    for case in cases::load() {
+    for case in cases::all() {
         let baseline = cl100k(&case.baseline());
         let results = [Profile::Safe, Profile::Lean].map(|profile| {
             let result = case.result(profile);

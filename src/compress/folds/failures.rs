@@ -12,30 +12,34 @@ use crate::compress::scan;
 /// Up to this many alike failures keep their whole heading. More lose the part that they share.
 const FULL_NAMES: usize = 6;
 
-/// `lean` counts the failures past this many, and does not name them.
-const LEAN_NAMES: usize = 12;
-
 struct Group {
     head: usize,
     report: Range<usize>,
     alike: Vec<usize>,
 }
 
-pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
+pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
     let mut groups: Vec<Group> = Vec::new();
     let mut by_text: FxHashMap<u64, usize> = FxHashMap::default();
     let mut last_shown: Option<Range<usize>> = None;
     for head in (0..lines.len()).filter(|&at| lines[at].role == Role::Failure) {
-        let is_inside =
-            |line: &Line| matches!(line.role, Role::Unknown | Role::Body | Role::Detail);
-        let report = head + 1..until(lines, head + 1, |line| !is_inside(line));
+        let report = head + 1..until(lines, head + 1, |line| !line.is_inside());
         if essence(lines, &report).next().is_none() {
             continue;
         }
         let text = essence(lines, &report).fold(0, |hash, at| scan::mix(hash, exact(&lines[at])));
+        // Vitest stacks the titles of the failures that share a report.
+        let is_stacked = |at: &usize| {
+            lines[*at].role == Role::Failure && lines[*at].body().starts_with("FAIL  ")
+        };
+        let first = (0..head)
+            .rev()
+            .take_while(is_stacked)
+            .last()
+            .unwrap_or(head);
         if let Some(&group) = by_text.get(&text) {
-            groups[group].alike.push(head);
-            edits.drop_all(head..report.end, Cut::Repeats);
+            groups[group].alike.extend(first..=head);
+            edits.drop_all(first..report.end, Cut::Repeats);
             continue;
         }
         by_text.insert(text, groups.len());
@@ -47,7 +51,8 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
             }
             None => last_shown = Some(report.clone()),
         }
-        let alike = Vec::new();
+        edits.drop_all(first..head, Cut::Repeats);
+        let alike = (first..head).collect();
         groups.push(Group {
             head,
             report,
@@ -55,7 +60,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         });
     }
     for group in &groups {
-        name_alike(lines, group, context, edits);
+        name_alike(lines, group, edits);
     }
 }
 
@@ -96,7 +101,7 @@ fn shared_lines(lines: &[Line], shown: &Range<usize>, report: &Range<usize>) -> 
     (bytes >= 50).then_some(shared)
 }
 
-fn name_alike(lines: &[Line], group: &Group, context: &Context, edits: &mut Edits) {
+fn name_alike(lines: &[Line], group: &Group, edits: &mut Edits) {
     let title = |at: usize| scan::without_duration(lines[at].body());
     let first = title(group.head);
     let names = group.alike.iter().map(|&at| title(at));
@@ -113,14 +118,14 @@ fn name_alike(lines: &[Line], group: &Group, context: &Context, edits: &mut Edit
                 .unwrap_or(name);
         }
     }
-    if context.is_lean && count > LEAN_NAMES {
-        names.splice(LEAN_NAMES - 1..count - 1, ["…"]);
-    }
-    let note = format!(
-        "[{count} more fail alike, {} in all] {}",
-        count + 1,
-        names.join(", ")
-    );
+    let note = match first.starts_with("goroutine ") {
+        true => format!("[{count} more goroutines alike]"),
+        false => format!(
+            "[{} fail alike; the {count} others:] {}",
+            count + 1,
+            names.join(", ")
+        ),
+    };
     edits.insert(group.report.end, note, Role::Body);
 }
 

@@ -1,5 +1,6 @@
 //! Reducers that know no tool, and so also serve the tools that no other reducer knows.
 
+pub mod chatter;
 pub mod failures;
 pub mod labels;
 pub mod padding;

@@ -42,8 +42,7 @@ fn is_ruled(text: &str) -> bool {
 
 /// The indentation that all lines of a failure's report share.
 fn margin_below(lines: &[Line], head: usize) -> usize {
-    let is_inside = |line: &Line| matches!(line.role, Role::Unknown | Role::Body | Role::Detail);
-    let end = until(lines, head + 1, |line| !is_inside(line));
+    let end = until(lines, head + 1, |line| !line.is_inside());
     let filled = (lines[head + 1..end].iter()).filter(|line| !line.body().is_empty());
     filled.map(Line::indent).min().unwrap_or(0)
 }

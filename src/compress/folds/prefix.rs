@@ -7,7 +7,7 @@ use crate::compress::reducers::Context;
 use crate::compress::scan;
 
 /// What stating a prefix costs besides the prefix, and the least that it must save, in bytes.
-const NOTE_BYTES: usize = 40;
+const NOTE_BYTES: usize = 30;
 
 /// A shorter prefix is about as many tokens as the mark that would stand for it.
 const MIN_PREFIX_BYTES: usize = 14;
@@ -77,17 +77,17 @@ pub struct Row {
 
 /// Writes out consecutive rows, each stretch under a heading that states its shared prefix.
 pub fn write_rows(lines: &[Line], mut rows: Vec<Row>, cut: Cut, edits: &mut Edits) {
-    let stretches = stretches(&rows);
-    let mut is_inside = false;
-    for (range, length) in stretches {
+    for (range, length) in stretches(&rows)
+        .into_iter()
+        .filter(|(_, length)| *length > 0)
+    {
         let first = &rows[range.start];
         let prefix = &first.text[first.start..first.start + length];
-        match length {
-            0 if !is_inside => {}
-            0 => edits.insert(first.at, "[in full]", Role::Asked),
-            _ => edits.insert(first.at, format!("[in {prefix}]"), Role::Asked),
-        }
-        is_inside = length > 0;
+        edits.insert(
+            first.at,
+            format!("[next {} in {prefix}]", range.len()),
+            Role::Asked,
+        );
         for row in rows[range].iter_mut().filter(|row| row.end > row.start) {
             row.text.replace_range(row.start..row.start + length, "");
         }
@@ -114,7 +114,8 @@ fn stretches(rows: &[Row]) -> Vec<(std::ops::Range<usize>, usize)> {
             let prefixes = [0].into_iter().chain(ends.filter(|&end| end > 6)).take(32);
             let next = prefixes.map(|end| {
                 let prefix = &spare[..end];
-                let fresh = (before - (end + NOTE_BYTES / 2) as isize, at);
+                let heading = if end == 0 { 0 } else { end + NOTE_BYTES };
+                let fresh = (before - heading as isize, at);
                 let kept = open.iter().find(|(open, ..)| *open == prefix);
                 let kept = kept.map(|&(_, saved, start)| (saved, start));
                 let (saved, start) = kept.filter(|kept| kept.0 >= fresh.0).unwrap_or(fresh);

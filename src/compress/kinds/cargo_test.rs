@@ -80,7 +80,11 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
         } else if is_progress(body) && at + 1 < lines.len() {
             edits.drop(at, Cut::Progress);
         } else if let Some(place) = panic_place(body, current) {
-            edits.replace(at, place, Cut::Repeats);
+            edits.replace(
+                at,
+                line.text()[..line.indent()].to_owned() + place,
+                Cut::Repeats,
+            );
             edits.mark(at, Role::Body);
         }
     }

@@ -64,8 +64,9 @@ fn is_diagnostic(line: &Line) -> bool {
 
 /// Whether `line` goes on with the diagnostic above it.
 fn is_note(line: &Line) -> bool {
-    let is_open = matches!(line.role, Role::Unknown | Role::Body | Role::Detail);
-    is_open && !line.body().is_empty() && (line.indent() > 0 || line.body().contains(": note: "))
+    line.is_inside()
+        && !line.body().is_empty()
+        && (line.indent() > 0 || line.body().contains(": note: "))
 }
 
 /// A diagnostic as rustc and Ruff print it, with its place on the second line. Returns its end.

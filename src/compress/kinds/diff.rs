@@ -10,19 +10,21 @@ use std::ops::Range;
 const LOCK_FILES: [&str; 5] = [".lock", "-lock.json", "-lock.yaml", ".lockb", "go.sum"];
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
-    let mut is_lock_file = false;
-    let mut at = leading_hunk(lines, edits);
+    let mut is_unread = false;
+    let mut at = leading_hunk(lines, context, edits);
     while at < lines.len() {
         let text = lines[at].text();
         if let Some(paths) = text.strip_prefix("diff --git ") {
-            is_lock_file = LOCK_FILES.iter().any(|end| paths.ends_with(end));
+            is_unread = LOCK_FILES.iter().any(|end| paths.ends_with(end))
+                || body_at(lines, at + 1).starts_with("deleted file");
             at = file_header(lines, at, paths, edits);
-        } else if let Some(end) = hunk_end(lines, at) {
+        } else if let Some(end) = hunk_end(lines, at).filter(|_| !is_in_assertion(lines, at)) {
             edits.mark_all(at..end, Role::Asked);
-            if context.is_lean && is_lock_file {
-                edits.drop_all(at..end, Cut::Prose);
+            if context.is_lean && is_unread {
+                edits.drop_all(at + 1..end, Cut::Prose);
             } else if context.is_lean {
                 trim_context(lines, at + 1..end, edits);
+                dedent(lines, at + 1..end, edits);
             }
             at = end;
         } else {
@@ -32,13 +34,20 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
 }
 
 /// Closes the rest of a hunk whose header `tail` cut off, and returns its end.
-fn leading_hunk(lines: &[Line], edits: &mut Edits) -> usize {
+fn leading_hunk(lines: &[Line], context: &Context, edits: &mut Edits) -> usize {
     let end = until(lines, 0, |line| !is_hunk_line(line.text()));
-    if !scan::starts_with_any(body_at(lines, end), &["diff --git ", "@@ -"]) {
+    let next = body_at(lines, end);
+    let is_hunk = next.starts_with("@@ -") && !context.asked.has_report;
+    if !is_hunk && !next.starts_with("diff --git ") {
         return 0;
     }
     edits.mark_all(0..end, Role::Asked);
     end
+}
+
+/// Jest and Vitest show two values as a hunk, which is part of a failure's report.
+fn is_in_assertion(lines: &[Line], head: usize) -> bool {
+    body_at(lines, head.wrapping_sub(2)).starts_with("+ Received")
 }
 
 fn is_hunk_line(text: &str) -> bool {
@@ -50,7 +59,7 @@ fn file_header(lines: &[Line], head: usize, paths: &str, edits: &mut Edits) -> u
     let path = halves.and_then(|(old, new)| {
         (new.strip_prefix(" b/")).filter(|path| old.strip_prefix("a/") == Some(path))
     });
-    edits.mark(head, Role::Title);
+    edits.mark(head, Role::Subtitle);
     if let Some(path) = path {
         edits.replace(head, format!("diff {path}"), Cut::Headers);
     }
@@ -118,5 +127,27 @@ fn trim_context(lines: &[Line], hunk: Range<usize>, edits: &mut Edits) {
             edits.drop_all(at..end, Cut::Context);
         }
         at = end + 1;
+    }
+}
+
+/// Drops the indentation that all changed lines of a hunk share.
+fn dedent(lines: &[Line], hunk: Range<usize>, edits: &mut Edits) {
+    let change = |at: usize| Some((at, lines[at].text().strip_prefix(['+', '-'])?));
+    let changes = hunk
+        .filter_map(change)
+        .filter(|(_, text)| !text.trim().is_empty());
+    let indents = changes
+        .clone()
+        .map(|(_, text)| &text[..text.len() - text.trim_ascii_start().len()]);
+    let shared = |a: &str, b: &str| a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let margin = indents
+        .reduce(|a, b| &a[..shared(a, b)])
+        .map_or(0, str::len);
+    for (at, text) in changes.filter(|_| margin > 0) {
+        edits.replace(
+            at,
+            [&lines[at].text()[..1], &text[margin..]].concat(),
+            Cut::Layout,
+        );
     }
 }

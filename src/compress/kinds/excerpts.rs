@@ -207,7 +207,13 @@ fn bare_excerpt<'a>(lines: &'a [Line], carets: usize, state: &mut State<'a>, edi
     let has_place =
         |at: usize| scan::split_place(body_at(lines, at)).is_some_and(|it| !it.1.is_empty());
     let source = carets.wrapping_sub(1);
-    if !(2..=3).any(|up| has_place(carets.wrapping_sub(up))) || has_place(source) {
+    let is_set_apart = body_at(lines, source.wrapping_sub(1)).is_empty();
+    let reach = if is_set_apart && state.subject == Subject::Error {
+        12
+    } else {
+        3
+    };
+    if !(2..=reach).any(|up| has_place(carets.wrapping_sub(up))) || has_place(source) {
         return;
     }
     edits.drop(carets, Cut::Source);

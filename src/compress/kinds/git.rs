@@ -76,14 +76,7 @@ fn commit<'a>(
         return at;
     }
     edits.replace(head, title, Cut::Layout);
-    edits.mark(
-        head,
-        if context.is_over_limit {
-            Role::Asked
-        } else {
-            Role::Title
-        },
-    );
+    edits.mark(head, Role::Title);
     let end = until(lines, at, |line| {
         !line.body().is_empty() && !line.text().starts_with("    ")
     });

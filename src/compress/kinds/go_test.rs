@@ -37,13 +37,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
             let end = until(lines, at + 1, |line| is_event(line.body()));
             // A test that began and never ended is where a run hung or crashed.
             let is_last_seen = verb != "PAUSE" && !passed.contains(name) && !ended.contains(name);
-            if end > at + 1 && context.is_lean && passed.contains(name) {
-                edits.drop(at, Cut::Progress);
-                edits.drop_all(
-                    (at + 1..end).filter(|&at| scan::is_calm(lines[at].body())),
-                    Cut::Prose,
-                );
-            } else if end > at + 1 {
+            if end > at + 1 {
                 has_printed.insert(name);
                 edits.mark(at, Role::Heading);
             } else if !(is_last_seen && !is_complete && at + FEW >= lines.len()) {

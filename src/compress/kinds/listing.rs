@@ -11,7 +11,7 @@ use crate::compress::folds::prefix::{self, Row};
 const MIN_ROWS: usize = 5;
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
-    long_listing(lines, edits);
+    long_listing(lines, context, edits);
     let mut at = 0;
     while at < lines.len() {
         let end = until(lines, at, |line| !is_path(line));
@@ -98,14 +98,19 @@ fn entry(text: &str) -> Option<Entry<'_>> {
 }
 
 /// Keeps each entry's mode, size and name. Its owners and date are stated where they change.
-fn long_listing(lines: &[Line], edits: &mut Edits) {
+fn long_listing(lines: &[Line], context: &Context, edits: &mut Edits) {
     let entries: Vec<(usize, Entry)> = (lines.iter().enumerate())
         .filter_map(|(at, line)| Some((at, entry(line.text())?)))
         .collect();
     let Some(&(first, _)) = entries.first().filter(|_| entries.len() >= MIN_ROWS) else {
         return;
     };
-    edits.insert(first, "[owner and date as above unless given]", Role::Asked);
+    let note = if context.is_lean {
+        "[no dates; owner"
+    } else {
+        "[owner and date"
+    };
+    edits.insert(first, format!("{note} as above unless given]"), Role::Asked);
     let mut rows = Vec::new();
     let mut above: Option<&Entry> = None;
     for (at, entry) in &entries {
@@ -114,7 +119,7 @@ fn long_listing(lines: &[Line], edits: &mut Edits) {
             text.extend([entry.owners.0, " ", entry.owners.1, " "]);
         }
         text.extend([entry.size, " "]);
-        if above.is_none_or(|above| above.date != entry.date) {
+        if !context.is_lean && above.is_none_or(|above| above.date != entry.date) {
             text.extend([&entry.date, " "]);
         }
         let start = text.len();

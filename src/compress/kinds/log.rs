@@ -5,7 +5,10 @@ use crate::compress::page::{Cut, Edits, Line, Role};
 use crate::compress::reducers::Context;
 use crate::compress::scan;
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::compress::scan::Alarm;
 
@@ -25,28 +28,49 @@ const LEVELS: [&str; 12] = [
     "critical",
 ];
 
+/// A line of a log, and the lines up to the next.
+type Entry = Range<usize>;
+
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     if context.asked.has_matches || lines.len() < MIN_LINES {
         return;
     }
     let is_entry = |line: &Line| {
+        let is_unmarked = context.asked.has_log && line.indent() == 0 && !line.body().is_empty();
         line.role == Role::Unknown
-            && (is_log_line(line.body()) || context.asked.has_log && line.indent() == 0)
+            && (is_log_line(line.body()) || is_unmarked)
+            && !has_place(line.body())
     };
-    let entries: Vec<usize> = (0..lines.len())
+    let starts: Vec<usize> = (0..lines.len())
         .filter(|&at| is_entry(&lines[at]))
         .collect();
-    if entries.len() < MIN_LINES {
+    if starts.len() < MIN_LINES {
         return;
     }
+    let ends = starts.iter().skip(1).copied().chain([lines.len()]);
+    let entries: Vec<Entry> = starts
+        .iter()
+        .zip(ends)
+        .map(|(&start, end)| start..end)
+        .collect();
+    // Entries are alike only if what follows them, such as a stack trace, is the very same.
+    let with_trail = |entry: &Entry, key: u64| {
+        let trail = lines[entry.start + 1..entry.end].iter();
+        trail.fold(key, |key, line| {
+            scan::mix(key, xxh3_64(line.body().as_bytes()))
+        })
+    };
+    let first_line = |entry: &Entry| lines[entry.start].body();
     let mut routine = Vec::new();
-    for group in group_by(entries, |&at| scan::template(lines[at].body())) {
-        match severity(lines[group[0]].body()) {
+    for group in group_by(entries, |it| with_trail(it, scan::template(first_line(it)))) {
+        match severity(first_line(&group[0])) {
             Alarm::None => routine.push(group),
             _ => fold_alarms(lines, &group, edits),
         }
     }
-    for variants in group_by(routine, |group| variant_key(lines[group[0]].body())) {
+    for variants in group_by(routine, |it| {
+        with_trail(&it[0], variant_key(first_line(&it[0])))
+    }) {
         if variants.len() <= if context.is_lean { 2 } else { MAX_VARIANTS } {
             variants
                 .iter()
@@ -59,8 +83,8 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         let common = variants
             .into_iter()
             .filter(|group| !keeps_rare || group.len() > 1);
-        let mut all: Vec<usize> = common.flatten().collect();
-        all.sort_unstable();
+        let mut all: Vec<Entry> = common.flatten().collect();
+        all.sort_unstable_by_key(|entry| entry.start);
         fold_routine(lines, &all, edits);
     }
 }
@@ -92,7 +116,7 @@ fn variant_key(body: &str) -> u64 {
 
 /// A line with a level near its start, or one of a web server's access log. A time alone is not
 /// enough, since rows of data have times too.
-fn is_log_line(body: &str) -> bool {
+pub fn is_log_line(body: &str) -> bool {
     let start = crate::text::head(body, 64);
     if start.starts_with('{') {
         return scan::contains_any(
@@ -128,6 +152,12 @@ fn is_log_line(body: &str) -> bool {
             && (words.any(is_level) || body.contains(" HTTP/") || is_stamped_prose(body))
 }
 
+/// Whether the line is a diagnostic, in which the numbers are the point.
+fn has_place(body: &str) -> bool {
+    let message = body.strip_prefix('[').and_then(|it| it.split_once("] "));
+    scan::split_place(message.map_or(body, |(_, message)| message)).is_some()
+}
+
 fn is_table_row(body: &str) -> bool {
     body.starts_with('|') || body.bytes().filter(|&b| b == b'\t').count() > 3
 }
@@ -154,63 +184,65 @@ fn severity(body: &str) -> Alarm {
     }
 }
 
-fn count_note(lines: &[Line], group: &[usize], word: &str) -> String {
-    let count: usize = group.iter().map(|&at| lines[at].weight).sum();
-    format!("{} [×{count}{word}]", lines[group[0]].text().trim_end())
+fn weight(lines: &[Line], group: &[Entry]) -> usize {
+    group.iter().map(|entry| lines[entry.start].weight).sum()
 }
 
-/// Keeps the first line with the count, a line with an outsized value, and the log's last line.
-fn fold_routine(lines: &[Line], group: &[usize], edits: &mut Edits) {
-    if group.iter().map(|&at| lines[at].weight).sum::<usize>() < MIN_GROUP {
-        return;
-    }
-    let length = |at: usize| lines[at].body().len();
-    let longest = group.iter().copied().max_by_key(|&at| length(at));
-    let outlier = longest.filter(|&longest| {
-        group
-            .iter()
-            .all(|&at| at == longest || length(at) + 2 <= length(longest))
-    });
-    edits.replace(group[0], count_note(lines, group, " similar"), Cut::Similar);
-    let is_kept = |at: usize| Some(at) == outlier || at + 1 == lines.len();
-    edits.drop_all(
-        group[1..].iter().copied().filter(|&at| !is_kept(at)),
-        Cut::Similar,
+/// Puts the size of a group after its first line.
+fn count(lines: &[Line], group: &[Entry], cut: Cut, edits: &mut Edits) {
+    let word = if cut == Cut::Similar { " similar" } else { "" };
+    let (first, count) = (group[0].start, weight(lines, group));
+    edits.replace(
+        first,
+        format!("{} [×{count}{word}]", lines[first].text().trim_end()),
+        cut,
     );
 }
 
-fn fold_alarms(lines: &[Line], group: &[usize], edits: &mut Edits) {
-    let words = |at: usize| without_time(lines[at].body());
-    let distinct = group_by(group.to_vec(), |&at| {
-        xxhash_rust::xxh3::xxh3_64(words(at).as_bytes())
-    });
-    if distinct.len() <= WHOLE_ALARMS {
-        for same in distinct.iter().filter(|same| same.len() >= MIN_GROUP) {
-            edits.replace(same[0], count_note(lines, same, ""), Cut::Repeats);
-            edits.drop_all(same[1..same.len() - 1].iter().copied(), Cut::Repeats);
-        }
+/// Keeps the first entry with the count, one with an outsized value, and the log's last.
+fn fold_routine(lines: &[Line], group: &[Entry], edits: &mut Edits) {
+    if weight(lines, group) < MIN_GROUP {
         return;
     }
-    let first: FxHashSet<&str> = words(group[0]).split(' ').collect();
-    let middle = &group[1..group.len() - 1];
-    let mut listed = FxHashSet::default();
-    let values = middle.iter().map(|&at| {
-        let own: Vec<&str> = words(at)
+    let length = |entry: &Entry| lines[entry.start].body().len();
+    let longest = group.iter().map(length).max().unwrap_or_default();
+    let is_alone = group.iter().filter(|it| length(it) + 2 > longest).count() == 1;
+    count(lines, group, Cut::Similar, edits);
+    let is_kept =
+        |entry: &Entry| (is_alone && length(entry) == longest) || entry.end == lines.len();
+    let dropped = group[1..].iter().filter(|entry| !is_kept(entry));
+    edits.drop_all(dropped.flat_map(Entry::clone), Cut::Similar);
+}
+
+/// Of many entries that differ only in numbers, keeps the first, the last, and all the numbers.
+fn fold_alarms(lines: &[Line], group: &[Entry], edits: &mut Edits) {
+    let words = |entry: &Entry| without_time(lines[entry.start].body());
+    let mut fold = |group: &[Entry], cut| {
+        count(lines, group, cut, edits);
+        let middle = group.get(1..group.len() - 1).unwrap_or_default();
+        edits.drop_all(middle.iter().flat_map(Entry::clone), cut);
+    };
+    let distinct = group_by(group.to_vec(), |entry| xxh3_64(words(entry).as_bytes()));
+    if distinct.len() <= WHOLE_ALARMS {
+        let repeated = distinct
+            .iter()
+            .filter(|same| weight(lines, same) >= MIN_GROUP);
+        return repeated.for_each(|same| fold(same, Cut::Repeats));
+    }
+    fold(group, Cut::Similar);
+    let first: FxHashSet<&str> = words(&group[0]).split(' ').collect();
+    let own_words = |same: &Vec<Entry>| {
+        let own = words(&same[0])
             .split(' ')
-            .filter(|word| !first.contains(word))
-            .collect();
-        own.join(" ")
-    });
-    let values: Vec<String> = values
-        .filter(|it| !it.is_empty() && listed.insert(it.clone()))
-        .collect();
-    edits.replace(group[0], count_note(lines, group, " similar"), Cut::Similar);
+            .filter(|word| !first.contains(word));
+        own.collect::<Vec<_>>().join(" ")
+    };
+    let values: Vec<String> = distinct[1..].iter().map(own_words).collect();
     edits.insert(
-        group[0] + 1,
-        format!(" [with {}]", values.join("; ")),
+        group[0].start + 1,
+        format!(" [others with {}]", values.join("; ")),
         Role::Detail,
     );
-    edits.drop_all(middle.iter().copied(), Cut::Similar);
 }
 
 /// What follows the time of day, if the line has one near its start.

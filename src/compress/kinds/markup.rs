@@ -5,6 +5,9 @@ use crate::compress::reducers::Context;
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
+
 /// Tags that only arrange text, or show an image.
 const TAGS: [&str; 12] = [
     "details",
@@ -28,34 +31,59 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     if !context.asked.has_hosted_text {
         return;
     }
-    let mut is_code = false;
-    let mut is_after_blank = false;
+    let mut reader = Reader::new(context.is_lean);
     for (at, line) in lines.iter().enumerate() {
-        is_code ^= line.body().starts_with("```");
-        let text = if is_code {
-            line.text().into()
-        } else {
-            strip(line.text())
-        };
-        let text = text.trim_end();
-        if text.is_empty() && (is_after_blank || !line.body().is_empty()) && !is_code {
-            edits.drop(at, Cut::Layout);
-            continue;
+        match reader.next(line.text()) {
+            None if line.body().starts_with(char::is_alphanumeric) => edits.drop(at, Cut::Prose),
+            None => edits.drop(at, Cut::Layout),
+            Some(text) if text != line.text() => edits.replace(at, text, Cut::Layout),
+            Some(_) => {}
         }
-        if text.len() < line.text().len() && !is_code {
-            edits.replace(at, text, Cut::Layout);
-        }
-        is_after_blank = text.is_empty();
     }
 }
 
-/// A line of Markdown without the tags that start it, and without encoded blobs.
-pub fn strip(line: &str) -> Cow<'_, str> {
-    let line = without_blobs(line);
-    if line.trim_start_matches(['>', ' ']).starts_with('<') && !line.starts_with("    ") {
-        return without_tags(&line).into();
+/// Reads Markdown a line at a time.
+pub struct Reader {
+    is_lean: bool,
+    is_code: bool,
+    /// Hashes of the long lines so far, which `lean` does not repeat.
+    seen: FxHashSet<u64>,
+    is_after_blank: bool,
+}
+
+impl Reader {
+    pub fn new(is_lean: bool) -> Self {
+        Self {
+            is_lean,
+            is_code: false,
+            seen: FxHashSet::default(),
+            is_after_blank: false,
+        }
     }
-    line
+
+    /// What stays of the next line: all but the tags that start it, encoded blobs and padding.
+    pub fn next<'a>(&mut self, line: &'a str) -> Option<Cow<'a, str>> {
+        let start = line.trim_start_matches(['>', ' ']);
+        let is_boilerplate = self.is_lean && start.len() > 40 && start.matches(' ').count() > 4;
+        if is_boilerplate && !self.seen.insert(xxh3_64(start.as_bytes())) {
+            return None;
+        }
+        if start.starts_with("```") {
+            self.is_code = !self.is_code;
+        } else if self.is_code {
+            return Some(line.into());
+        }
+        let mut text = without_blobs(line.trim_end());
+        if start.starts_with('<') && !line.starts_with("    ") {
+            text = without_tags(&text).into();
+        }
+        let is_idle = text.is_empty() && (self.is_after_blank || self.is_lean || !start.is_empty());
+        if is_idle {
+            return None;
+        }
+        self.is_after_blank = text.is_empty();
+        Some(text)
+    }
 }
 
 fn without_tags(line: &str) -> String {
@@ -64,7 +92,8 @@ fn without_tags(line: &str) -> String {
         let tag = piece.rsplit_once('<').filter(|_| piece.ends_with('>'));
         let is_idle = |tag: &str| {
             let name = tag.trim_start_matches('/').split([' ', '>', '/']).next();
-            let is_link = tag.starts_with("a href") && !tag.contains("[…]");
+            let is_link =
+                tag.starts_with("a href") && !tag.contains("[…]") && !tag.contains("_blank");
             let is_marker = tag.starts_with("!--") && tag.len() < 100 && !tag.contains(['/', '.']);
             is_marker || (name.is_some_and(|name| TAGS.contains(&name)) && !is_link)
         };

@@ -52,8 +52,12 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         } else {
             text.len()
         };
-        let shown = scan::clip(text, limit).into_owned();
-        if shown.len() < text.len() {
+        let mut shown = scan::clip(text, limit).into_owned();
+        let is_clipped = shown.len() < text.len();
+        if context.is_lean {
+            shown = scan::squeeze(&shown);
+        }
+        if is_clipped {
             cut = Cut::Prose;
         }
         rows.push(Row {

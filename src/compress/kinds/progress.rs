@@ -7,7 +7,7 @@ use crate::compress::scan;
 use rustc_hash::FxHashMap;
 
 /// Starts of lines that only say that work goes on.
-const STEPS: [&str; 56] = [
+const STEPS: [&str; 55] = [
     // pip and uv
     "Collecting ",
     "Downloading ",
@@ -62,9 +62,8 @@ const STEPS: [&str; 56] = [
     "Resolving deltas: ",
     "Delta compression using",
     "Updating files: ",
-    // cargo, go, Maven and CMake
+    // cargo, Maven and CMake
     "Blocking waiting for file lock",
-    "go: downloading ",
     "Progress (",
     "-- Detecting ",
     "-- Check for working ",
@@ -116,15 +115,9 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
             steps.push(at);
         }
     }
-    // The step before an error is what the error is about, and the last line may be the outcome.
-    let is_needed = |at: usize| {
-        let next = body_at(lines, at + 1);
-        at + 1 == lines.len() && !lines[at].body().starts_with(['[', 'n', 'r'])
-            || lines[at].body().starts_with("Collecting ") && next.starts_with("error")
-    };
     if is_sure || steps.len() >= MIN_STEPS {
         edits.drop_all(
-            steps.into_iter().filter(|&at| !is_needed(at)),
+            steps.into_iter().filter(|&at| !is_outcome(lines, at)),
             Cut::Progress,
         );
     }
@@ -142,6 +135,15 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
         );
         edits.drop_all(items.iter().map(|(at, _)| *at), Cut::Layout);
     }
+}
+
+/// Whether a step is the news: the last thing said, what an error is about, or what was built.
+fn is_outcome(lines: &[Line], at: usize) -> bool {
+    let (step, next) = (lines[at].body(), body_at(lines, at + 1));
+    let is_afterword = scan::starts_with_any(step, &["[", "npm ", "run ", "make", "Processing "]);
+    (at + 1 == lines.len() && !is_afterword)
+        || (step.starts_with("Collecting ") && next.starts_with("error"))
+        || (step.ends_with(')') && next.starts_with("Finished ") && at + 2 == lines.len())
 }
 
 /// A package's name may sound alarming, so only a step's last words count.
@@ -164,6 +166,9 @@ fn installed(body: &str) -> Option<(&'static str, String)> {
             rest.rsplit(' ').next()?,
         );
         return Some((SATISFIED, format!("{name} {version}")));
+    }
+    if let Some(module) = body.strip_prefix("go: downloading ") {
+        return Some(("go: downloading ", module.to_owned()));
     }
     let package = body.strip_prefix("Setting up ")?.strip_suffix(" ...")?;
     Some(("Setting up ", package.to_owned()))
@@ -207,6 +212,9 @@ fn is_build_step(body: &str) -> bool {
         Some(b'[') => body.split_once("] ").is_some_and(|(count, step)| {
             (count.ends_with('%') || count.contains('/')) && step.starts_with("Building ")
                 || step.starts_with("Finished in ")
+                || step
+                    .strip_prefix("$ ")
+                    .is_some_and(|task| task.contains("/mise-tasks/"))
         }),
         Some(b'm') => body.starts_with("make") && body.contains(": Leaving directory "),
         _ => body.get(12..).is_some_and(|rest| layers.contains(&rest)),

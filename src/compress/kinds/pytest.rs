@@ -44,7 +44,7 @@ const FILLER: [&str; 6] = [
     "? ",
     "Full diff:",
     "Common items:",
-    "Hint: make sure your test modules",
+    "{...",
 ];
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
@@ -151,6 +151,10 @@ fn is_bare_id(body: &str) -> bool {
     id.contains(".py::")
         && !id.contains(' ')
         && (id == body || body.ends_with(']') && !body.ends_with("%]"))
+}
+
+fn is_worker_banner(body: &str) -> bool {
+    body.starts_with("[gw") && body.contains(" -- Python ")
 }
 
 fn warning_line(lines: &[Line], at: usize, edits: &mut Edits) {
@@ -346,7 +350,10 @@ fn frame(lines: &[Line], range: Range<usize>, context: &Context, edits: &mut Edi
                     },
                 );
             }
-        } else if body.starts_with("_ _ _") || scan::is_carets(body) || body.starts_with(FILLER[5])
+        } else if body.starts_with("_ _ _")
+            || scan::is_carets(body)
+            || is_worker_banner(body)
+            || body.starts_with("Hint: make sure your test")
         {
             edits.drop(at, Cut::Layout);
         } else if at + 1 == range.end && is_library {

@@ -108,7 +108,11 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
                 edits.replace(at, title, Cut::Layout);
             }
         } else if listed_name(title).is_some_and(|name| reported.contains(own_name(name))) {
-            edits.drop(at, Cut::Repeats);
+            let is_message = |at: &usize| body_at(lines, *at).starts_with("→ ");
+            edits.drop_all(
+                [at].into_iter().chain((at + 1..).take_while(is_message)),
+                Cut::Repeats,
+            );
         } else if body.starts_with("test at ") {
             edits.mark(at, Role::Heading);
         } else if body.starts_with("? ") && body[1..].bytes().all(|b| b" ^+-".contains(&b)) {
@@ -119,6 +123,9 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
         {
             edits.mark(at, Role::Heading);
             last_result = at;
+            if body.ends_with("s:") && body_at(lines, at + 1).is_empty() {
+                edits.drop(at, Cut::Progress);
+            }
         }
     }
 }

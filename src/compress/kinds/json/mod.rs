@@ -1,4 +1,4 @@
-//! JSON, laid out tightly: no padding, no quotes around keys, and the keys of a list of records
+//! JSON, laid out tightly: no padding, and the keys of a list of records
 //! stated once. Every string and number stays as printed. Only the links by which an API refers to
 //! itself are left out.
 
@@ -12,15 +12,22 @@ mod write;
 const MIN_BYTES: usize = 200;
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
+    // Values in a failure's report, and the lines that a search picked, stay as printed.
+    if context.asked.has_matches || lines.iter().any(|line| line.role == Role::Failure) {
+        return;
+    }
     let mut at = 0;
     while at < lines.len() {
-        let is_start =
-            |line: &Line| line.role == Role::Unknown && line.text().starts_with(['{', '[']);
+        let is_start = |line: &Line| {
+            line.role == Role::Unknown
+                && line.text().starts_with(['{', '['])
+                && !(context.asked.has_report && super::log::is_log_line(line.body()))
+        };
         if !is_start(&lines[at]) {
             at += 1;
             continue;
         }
-        let (values, end) = parse::documents(lines, at);
+        let (values, end, after) = parse::documents(lines, at);
         let range = at..end.max(at + 1);
         at = range.end;
         let bytes: usize = lines[range.clone()]
@@ -36,7 +43,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         }
         let mut writer = write::Writer::new(context);
         writer.documents(values);
-        for line in writer.text.lines() {
+        for line in writer.text.lines().chain(after.lines()) {
             edits.insert(range.start, line, Role::Asked);
         }
         edits.drop_all(range, writer.cut);

@@ -16,31 +16,26 @@ pub enum Value<'a> {
     CutOff,
 }
 
-/// The documents that follow one another from line `start` on, and the line after them.
-pub fn documents<'a>(lines: &'a [Line], start: usize) -> (Vec<Value<'a>>, usize) {
+/// The documents that follow one another from line `start` on, the line after them, and any text
+/// that follows them on their last line.
+pub fn documents<'a>(lines: &'a [Line], start: usize) -> (Vec<Value<'a>>, usize, &'a str) {
     let mut reader = Reader {
         lines,
         next_line: start,
         rest: "",
     };
-    let (mut values, mut whole, mut end) = (Vec::new(), 0, start);
+    let (mut values, mut end, mut after) = (Vec::new(), None, "");
     while matches!(reader.peek(), Some(b'{' | b'[')) {
         let Some(value) = reader.value(0) else { break };
-        values.push(value);
-        if reader.rest.is_empty() {
-            (whole, end) = (values.len(), reader.next_line);
+        // `[12] started` is no list.
+        if !reader.rest.is_empty() && matches!(&value, Value::List(items) if items.len() < 2) {
+            break;
         }
+        values.push(value);
+        (end, after) = (Some(reader.next_line), reader.rest);
     }
-    values.truncate(whole);
     // What failed to parse is passed over, or each of its lines would be tried again.
-    (
-        values,
-        if whole == 0 {
-            reader.next_line - 1
-        } else {
-            end
-        },
-    )
+    (values, end.unwrap_or(reader.next_line - 1), after)
 }
 
 struct Reader<'a, 'b> {

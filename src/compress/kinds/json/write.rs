@@ -1,5 +1,7 @@
 //! The tight layout of JSON.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use super::parse::Value;
@@ -18,7 +20,7 @@ const LINE_BYTES: usize = 240;
 const HUNK_LINES: usize = 4;
 
 /// `lean` clips a string to about this many bytes.
-const LEAN_BYTES: usize = 2000;
+const LEAN_BYTES: usize = 600;
 
 type Fields<'a> = Vec<(&'a str, Value<'a>)>;
 
@@ -60,13 +62,14 @@ impl<'a> Writer<'a> {
             Value::Record(fields) => {
                 let has = |name| fields.iter().any(|(key, _)| *key == name);
                 if has("node_id") && (has("url") || has("html_url")) {
+                    let is_echo = self.context.asked.only_writes || self.context.is_lean;
                     let is_account = has("login") && has("gravatar_id") && !has("created_at");
                     fields.retain(|(key, value)| match is_account {
                         true => matches!(
                             *key,
                             "login" | "id" | "contributions" | "permissions" | "role_name"
                         ),
-                        false => !is_plumbing(key, value),
+                        false => !is_plumbing(key, value) && !(is_echo && is_idle(key, value)),
                     });
                     self.cut = Cut::Plumbing;
                 }
@@ -118,43 +121,36 @@ impl<'a> Writer<'a> {
     }
 
     fn scalar(&mut self, key: &str, token: &str) {
-        let is_unasked = self.context.is_lean || self.context.asked.only_writes;
-        let hunk_end = token.rmatch_indices("\\n").nth(HUNK_LINES - 1);
-        if let Some((start, _)) = hunk_end.filter(|_| key == "diff_hunk" && is_unasked) {
+        let Context { asked, is_lean, .. } = *self.context;
+        let hunk_end = || token.rmatch_indices("\\n").nth(HUNK_LINES - 1);
+        if key == "diff_hunk"
+            && (is_lean || asked.only_writes)
+            && let Some((start, _)) = hunk_end()
+        {
             self.cut = Cut::Plumbing;
             return self.text.extend(["\"[…]", &token[start..]]);
         }
-        let start = self.text.len();
-        if key == "body" && self.context.asked.has_hosted_text {
-            let mut is_code = false;
-            for line in token.split_inclusive("\\n") {
-                is_code ^= line.starts_with("```");
-                self.text.push_str(&if is_code {
-                    line.into()
-                } else {
-                    markup::strip(line)
-                });
-            }
+        let is_markdown = asked.has_hosted_text && key.to_ascii_lowercase().ends_with("body");
+        let text = if is_markdown {
+            markdown(token, is_lean).into()
         } else {
-            self.text.push_str(token);
-        }
-        if self.context.is_lean && self.text.len() - start > LEAN_BYTES {
-            let whole = self.text.split_off(start);
-            self.text.push_str(&scan::clip(&whole, LEAN_BYTES));
+            Cow::from(token)
+        };
+        let limit = match (is_lean, asked.only_writes) {
+            (false, _) => text.len(),
+            (true, true) => LEAN_BYTES / 6,
+            (true, false) if is_markdown => LEAN_BYTES * 6,
+            (true, false) => LEAN_BYTES,
+        };
+        let shown = scan::clip(&text, limit);
+        if shown.len() < text.len() {
             self.cut = Cut::Prose;
         }
+        self.text.push_str(&shown);
     }
 
     fn key(&mut self, key: &str) {
-        let is_plain = key
-            .bytes()
-            .all(|b| b.is_ascii_alphanumeric() || b"_-./@$".contains(&b));
-        let quote = if is_plain && !key.is_empty() {
-            ""
-        } else {
-            "\""
-        };
-        self.text.extend([quote, key, quote]);
+        self.text.extend(["\"", key, "\""]);
     }
 
     fn record<'b>(&mut self, fields: impl Iterator<Item = &'b (&'a str, Value<'a>)>)
@@ -223,6 +219,18 @@ impl<'a> Writer<'a> {
     }
 }
 
+/// A string of Markdown without its markup, and with the brackets that Go's encoder escapes.
+fn markdown(token: &str, is_lean: bool) -> String {
+    let escapes = [("\\u003c", "<"), ("\\u003e", ">")];
+    let token = (escapes.iter()).fold(token.to_owned(), |text, (from, to)| text.replace(from, to));
+    let mut reader = markup::Reader::new(is_lean);
+    let lines: Vec<_> = token
+        .split("\\n")
+        .filter_map(|line| reader.next(line))
+        .collect();
+    lines.join("\\n")
+}
+
 fn is_plumbing(key: &str, value: &Value) -> bool {
     match value {
         _ if matches!(key, "node_id" | "_links" | "gravatar_id" | "avatar_url") => true,
@@ -234,4 +242,16 @@ fn is_plumbing(key: &str, value: &Value) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether a field is bookkeeping, which nobody reads in the answer to a write.
+fn is_idle(key: &str, value: &Value) -> bool {
+    let keys = [
+        "updated_at",
+        "author_association",
+        "position",
+        "original_position",
+        "subject_type",
+    ];
+    *value == Value::Scalar("null") || keys.contains(&key)
 }

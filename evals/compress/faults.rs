@@ -1,0 +1,160 @@
+//! Faults that tools of this kind have shipped.
+
+use tare::compress;
+use tare::config::Profile;
+use tare::host::output::PREVIEW_CHARS;
+
+use crate::cases::{self, ORIGINAL};
+use crate::{assert_holds, case, numbered, safe};
+
+fn result(name: &str) -> String {
+    case(name).result(Profile::Safe)
+}
+
+#[test]
+fn no_false_green() {
+    assert_holds(
+        &result("pytest/import-error"),
+        &["No module named 'nope'", "broken/test_import.py:1"],
+    );
+    assert_holds(
+        &result("js-test/jest-suite-fails"),
+        &["Test Suites: 1 failed", "../src/gone", "suite.test.js:1:1"],
+    );
+    assert_holds(
+        &result("js-test/vitest-unhandled"),
+        &["socket closed early", "vitest/late.test.mjs:1"],
+    );
+    assert_holds(
+        &result("compiler/rustc-colour"),
+        &["error[E0308]", "src/report.rs:"],
+    );
+}
+
+#[test]
+fn every_word_of_a_verdict_is_the_tool_s_own() {
+    for case in cases::all() {
+        let (plain, result) = (compress::without_noise(&case.output), result(&case.name));
+        for word in ["passed", "PASS", "success", "SUCCESS", "OK", "failed"] {
+            assert!(
+                !result.contains(word) || plain.contains(word),
+                "{}: {word}",
+                case.name
+            );
+        }
+    }
+}
+
+#[test]
+fn exit_0_is_no_pass() {
+    for case in cases::all().iter().filter(|case| case.exit_code != 0) {
+        let command = format!("({}) 2>&1 | tail -n 5000", case.command);
+        let result = safe(&command, 0, &case.output).unwrap_or_else(|| case.output.clone());
+        let lost: Vec<_> = case.lost(&result).collect();
+        let is_digest = result.contains("[tare: digest");
+        assert!(lost.is_empty() || is_digest, "{}: {lost:?}", case.name);
+    }
+}
+
+#[test]
+fn each_tool_of_a_chain_keeps_its_facts() {
+    let is_report = |case: &&cases::Case| {
+        case.output.len() < 12_000 && !["alone", "files", "json"].contains(&case.kind.as_str())
+    };
+    let reports: Vec<_> = cases::all().iter().filter(is_report).collect();
+    for (at, first) in reports.iter().enumerate() {
+        for step in [7, 31, 59] {
+            let second = reports[(at + step) % reports.len()];
+            let output = [first.output.as_str(), &second.output].concat();
+            let Some(result) = safe("./check.sh", 0, &output) else {
+                continue;
+            };
+            let lost: Vec<_> = first.lost(&result).chain(second.lost(&result)).collect();
+            assert!(lost.is_empty(), "{} + {}: {lost:?}", first.name, second.name);
+        }
+    }
+}
+
+#[test]
+fn the_odd_one_out_is_whole_and_the_others_are_counted() {
+    let result = result("pytest/odd-one-out");
+    assert_eq!(result.matches("KeyError: 'CHF'").count(), 1, "{result}");
+    assert_holds(
+        &result,
+        &[
+            "42 fail alike",
+            "test_francs[4200]",
+            "test_pounds_are_rounded",
+            "assert convert(999, \"GBP\") == 849",
+            "assert 849.15 == 849",
+        ],
+    );
+}
+
+#[test]
+fn names_and_values_stay() {
+    assert_holds(
+        &result("js-test/jest-failing"),
+        &["takes ten percent off", "Expected: 1800", "Received: 0"],
+    );
+    assert_holds(
+        &result("git/merge-conflict"),
+        &["Merge conflict in services/py/shop/cart.py"],
+    );
+    assert_holds(&result("git/commit"), &["[feature/rounding "]);
+}
+
+#[test]
+fn no_character_is_cut() {
+    for start in ["", "a", "ab"] {
+        for (count, exit_code) in [(20_000, 1), (40_000, 0), (400_000, 0)] {
+            let output = start.to_owned() + &"시".repeat(count);
+            let result = safe("./run", exit_code, &output).unwrap();
+            assert!(result.contains('시') && !result.contains('\u{fffd}'));
+        }
+    }
+    let binary = b"\xff\xfe\0".repeat(500);
+    let config = cases::config(Profile::Safe);
+    assert_eq!(cases::shorten("./run", 0, &binary, &config), None);
+}
+
+#[test]
+fn a_digest_is_no_longer_than_the_preview_and_finds_the_error_anywhere() {
+    const ERROR: &str = "2026-01-05 10:00:00 ERROR payment 88 was refused by the bank";
+    let routine = |n| format!("2026-01-05 10:00:00 INFO served /orders/{n} in {} ms", n % 90);
+    for (lines, at) in [(1_000, 500), (1_000, 998), (40_000, 20_000)] {
+        let log = numbered(lines, |n| if n == at { ERROR.into() } else { routine(n) });
+        for exit_code in [0, 1] {
+            let result = safe("./serve", exit_code, &log).unwrap();
+            assert!(result.len() <= PREVIEW_CHARS, "{result}");
+            assert_holds(&result, &[ERROR, ORIGINAL]);
+        }
+    }
+}
+
+#[test]
+fn line_endings_and_a_byte_order_mark_lose_nothing() {
+    for case in cases::all().iter().filter(|it| it.output.len() < 9_000) {
+        let output = format!("\u{feff}{}", case.output.replace('\n', "\r\n"));
+        let result = safe(&case.command, case.exit_code, &output).unwrap_or(output);
+        let lost: Vec<_> = case.lost(&result).collect();
+        assert!(lost.is_empty(), "{}: {lost:?}", case.name);
+    }
+}
+
+#[test]
+fn the_ways_out_hold() {
+    let green = &case("pytest/green-verbose").output;
+    assert!(safe("pytest -v", 0, green).is_some());
+    assert_eq!(safe("TARE=0 pytest -v", 0, green), None);
+    assert_eq!(safe(&format!("grep PASSED {ORIGINAL}"), 0, green), None);
+    assert_eq!(safe("tare resume", 0, green), None);
+
+    let mut config = cases::config(Profile::Lean);
+    config.never_shorten = vec!["pytest -v".into()];
+    config.never_drop = vec!["digits[77]".into()];
+    let shorten = |command| cases::shorten(command, 0, green.as_bytes(), &config);
+    assert_eq!(shorten("cd shop && pytest -v tests"), None);
+    let result = shorten("make test").unwrap();
+    assert!(result.contains("digits[77] PASSED") && !result.contains("digits[78]"));
+}
