@@ -18,7 +18,7 @@ pub mod lint;
 pub mod mcp;
 pub mod originals;
 pub mod rank;
-pub mod report;
+mod report;
 pub mod resume;
 pub mod retrieve;
 pub mod state;

@@ -134,10 +134,9 @@ pub fn run() {
     for report in ["replay", "tune"] {
         growth(&sandbox, report, "300 MB / on 30 MB", [&large, &small]);
     }
-    if env::var_os("TARE_BENCH_5GB").is_none() {
-        return println!(
-            "  skipped 5 GB of transcripts: set TARE_BENCH_5GB=1 where the disk has room"
-        );
+    let disk = rustix::fs::statvfs(&sandbox.root).unwrap();
+    if disk.f_bavail * disk.f_frsize < 10 << 30 {
+        return println!("  skipped 5 GB of transcripts: TMPDIR has less than 10 GB free");
     }
     let huge = history(&sandbox, &template, 5120 * MB);
     for report in ["usage", "rot"] {

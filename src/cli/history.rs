@@ -10,6 +10,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 
 use super::print;
+use crate::host::{transcript, window};
 use crate::insight::history::{Filter, History, Watch};
 use crate::insight::prices::Prices;
 use crate::insight::rot::Rereads;
@@ -146,7 +147,7 @@ pub struct RotOptions {
 }
 
 fn parse_window(word: &str) -> Result<u64> {
-    crate::host::window::parse_tokens(word)
+    window::parse_tokens(word)
         .context("use a number of tokens such as 200000, 200k or 1M")
 }
 
@@ -185,13 +186,17 @@ pub fn whole_page(history: &History, options: &RotOptions, rot_first: bool) -> P
     })
 }
 
-pub fn write_page(page: &Page, path: &Path) -> Result<()> {
-    // `--html a.jsonl` is a PATH that lost its place, and must not be replaced.
+/// `--html a.jsonl` is a PATH that lost its place, and must not be replaced.
+pub fn parse_page(word: &str) -> Result<PathBuf> {
+    let path = PathBuf::from(word);
     ensure!(
-        path.extension().is_none_or(|end| end != "jsonl"),
-        "--html takes the file to write, and {} is a transcript's name",
-        path.display()
+        !path.is_dir() && !transcript::is_transcript(&path),
+        "this takes the page to write; put a transcript or a folder before --html"
     );
+    Ok(path)
+}
+
+pub fn write_page(page: &Page, path: &Path) -> Result<()> {
     page.write_html(path)?;
     eprintln!("Wrote {}", text::one_line(&path.to_string_lossy()));
     Ok(())

@@ -29,6 +29,7 @@ pub struct Args {
     json: bool,
     /// Also write a self-contained page
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "tare-usage.html")]
+    #[arg(value_parser = history::parse_page)]
     html: Option<PathBuf>,
 }
 

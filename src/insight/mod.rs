@@ -3,13 +3,13 @@
 //! [`history`] reads transcripts once, into a few dozen bytes for each request. Every report is
 //! then a function from that to a value, which `report` draws.
 
-pub mod history;
+pub(crate) mod history;
 pub mod ledger;
-pub mod model;
-pub mod prices;
-pub mod replay;
-pub mod rot;
-pub mod savings;
-pub mod stats;
-pub mod tune;
-pub mod usage;
+pub(crate) mod model;
+pub(crate) mod prices;
+pub(crate) mod replay;
+pub(crate) mod rot;
+pub(crate) mod savings;
+pub(crate) mod stats;
+pub(crate) mod tune;
+pub(crate) mod usage;

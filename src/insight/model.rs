@@ -14,7 +14,7 @@ use crate::host::window::{self, Knobs};
 /// About how many bytes of a transcript's text make one of the model's tokens.
 pub const BYTES_PER_TOKEN: f64 = 2.8;
 /// A first request larger than this carries an earlier conversation, and is not all start-up.
-const MAX_STARTUP_TOKENS: f64 = 80_000.0;
+pub const MAX_STARTUP_TOKENS: f64 = 80_000.0;
 /// A smaller miss is the end of a prompt shifting, and not a lost cache.
 const MIN_MISS_TOKENS: f64 = 1000.0;
 /// The instruction that asks for a summary.

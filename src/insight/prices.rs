@@ -127,11 +127,6 @@ impl Prices {
         Ok(())
     }
 
-    /// The names of the models that have a price of their own.
-    pub fn models(&self) -> impl Iterator<Item = &str> {
-        self.models.keys().map(String::as_str)
-    }
-
     /// A model's price. An unknown model gets that of its nearest relative, marked as estimated.
     pub fn of(&self, model: &str) -> Price {
         let name = canonical(model);

@@ -8,7 +8,7 @@ use crate::insight::stats::{Interval, share};
 const TITLE: &str = "tare rot";
 const CAUTION: &str =
     "This is association, not cause: long conversations may simply be the hard ones.";
-const LOW_CONFIDENCE: &str = "? marks under 15 steps. Intervals are Wilson's, at 95%.";
+const INTERVALS: &str = "Intervals are Wilson's, at 95%.";
 
 /// What fits on a screen.
 pub fn summary(report: &Report) -> Page {
@@ -27,7 +27,7 @@ pub fn summary(report: &Report) -> Page {
             reversals.join(", ")
         ))
         .text(spend(report))
-        .note(format!("{LOW_CONFIDENCE} {CAUTION}"));
+        .note(format!("? marks under 15 steps. {INTERVALS} {CAUTION}"));
     page.section(verdict.notes(basis(report)))
         .section(Section::new("").table(buckets(axis(report.basis), report.curve())))
         .section(Section::new("").table(signals(report)))
@@ -55,7 +55,7 @@ pub fn page(report: &Report) -> Page {
         .chart(chart(depth, curve))
         .table(buckets(depth, curve))
         .chart(chart(axis(other_basis), other))
-        .note(format!("A step is one request, and is degraded if it shows any signal. Faint points and {LOW_CONFIDENCE} {CAUTION}").replace("? marks", "? mark"))
+        .note(format!("A step is one request, and is degraded if it shows any signal. Faint points and ? mark under 15 steps. {INTERVALS} {CAUTION}"))
         .note(format!("{} {}", spend(report), source::prices(&report.source)))
         .notes(source::problems(&report.source));
     let reversals = Section::new("Reversals")

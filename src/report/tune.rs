@@ -53,7 +53,7 @@ pub fn page(report: &Report, is_applying: bool) -> Page {
 
 fn advice(report: &Report, is_applying: bool) -> String {
     if !report.is_worth_applying() {
-        return "No compaction window would have saved as much as 1% of this history's cost."
+        return "Compacting earlier would not have saved as much as 1% of this history's cost."
             .to_owned();
     }
     let best = &report.best;
@@ -126,7 +126,7 @@ fn assumptions(report: &Report) -> String {
     format!(
         "* is cheapest. Each extra compaction pays for a summary of {} tokens, a new cache with {} kept and a packet of {}, \
          and {} of re-reading in {:.1} requests ({origin}). The × columns multiply those last two. \
-         A loss of quality is not priced.",
+         Recorded compactions stay where they were, and a loss of quality is not priced.",
         tokens(cost.summary_output_tokens),
         tokens(cost.kept_tokens),
         tokens(cost.packet_tokens),

@@ -129,7 +129,15 @@ fn footnotes(report: &Report) -> impl Iterator<Item = String> {
             usd(side.usd)
         )
     });
+    let undercounted = report.source.undercounted_requests;
+    let undercounted = (undercounted * 100 > report.totals.requests).then(|| {
+        format!(
+            "Output is a lower bound: the client recorded only a part of it for {}.",
+            counted(undercounted, "request")
+        )
+    });
     side.into_iter()
+        .chain(undercounted)
         .chain([source::prices(&report.source)])
         .chain(source::problems(&report.source))
 }

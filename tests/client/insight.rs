@@ -1,10 +1,9 @@
 //! tare's prices and counts against the client's own.
 
 use serde_json::json;
+use toml_edit::DocumentMut;
 
-use tare::insight::prices::Prices;
-
-use crate::model::{text, tool};
+use crate::model::{bash, text, tool};
 use crate::rig::Rig;
 
 /// tare's cost of all the rig's transcripts, the client's own requests included.
@@ -30,7 +29,8 @@ fn every_models_prices_are_the_clients() {
         ),
         ("cache_read_input_tokens", json!(220_000)),
     ];
-    for model in Prices::built_in().models() {
+    let prices: DocumentMut = include_str!("../../src/insight/prices.toml").parse().unwrap();
+    for (model, _) in prices["models"].as_table().unwrap() {
         let rig = Rig::new().with_env("CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP", "1");
         rig.model.script(variants.iter().map(|(key, value)| {
             let mut usage = usage.clone();
@@ -64,4 +64,44 @@ fn a_subagent_and_a_summary_are_counted_as_the_client_counts_them() {
         [3, 1, 1]
     );
     assert_eq!(report["tasks"][0]["name"], "Find the bug");
+}
+
+#[test]
+#[ignore = "needs the real client: run tests/client/run"]
+fn what_the_client_refuses_is_no_tool_error() {
+    for client in ["TARE_TEST_CLIENT", "TARE_TEST_OLD_CLIENT"] {
+        let deny = json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "Not today."}});
+        let hook = json!({"matcher": "WebFetch|Agent", "hooks": [{"type": "command", "command": format!("echo '{deny}'")}]});
+        let rig = Rig::with_client(client).with_settings(json!({
+            "permissions": {"allow": ["Bash(false)"], "deny": ["Read(./secret)", "Bash(make *)"]},
+            "hooks": {"PreToolUse": [hook]},
+        }));
+        let (secret, outside) = (rig.write("secret", "x"), rig.home.join("outside"));
+        let refused = [
+            bash("make all"),
+            bash("cargo build"),
+            bash("cargo build && cargo test"),
+            bash("echo $(cargo build)"),
+            bash("for a in 1 2; do cargo $a; done"),
+            bash("cat secret"),
+            bash("echo x > made.txt"),
+            bash(&format!("ls {}", rig.home.display())),
+            bash(&format!("rm {}", outside.display())),
+            tool("Read", json!({"file_path": secret})),
+            tool("Write", json!({"file_path": outside, "content": "x"})),
+            tool("Agent", json!({"description": "Look", "prompt": "Look around"})),
+        ];
+        let count = refused.len();
+        rig.model.script(refused.into_iter().chain([bash("false")]));
+        rig.run(&["go"]);
+        let results = rig.results();
+        assert!(results.iter().all(|result| result.is_error), "{results:#?}");
+        let report = rig.tare_json(&["rot", "--json"]);
+        let errors: Vec<_> = (report["steps"].as_array().unwrap().iter().zip(&results))
+            .filter(|(step, _)| step["degraded"] == true)
+            .map(|(_, result)| result)
+            .collect();
+        for p in crate::support::tree(&rig.home) { if p.extension().is_some_and(|e| e=="jsonl") { std::fs::copy(&p, format!("/work/data/insight/{client}.jsonl")).unwrap(); } } // TMP
+        assert_eq!(errors, [&results[count]], "{client}");
+    }
 }

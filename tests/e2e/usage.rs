@@ -266,3 +266,81 @@ fn savings_show_a_loss_as_one_and_slices_apart() {
             .contains("<dt>tokens net loss</dt><dd>1,000</dd>")
     );
 }
+
+#[test]
+fn prices_of_version_1_still_open() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        sandbox.home.join(".config/tare/prices.toml"),
+        include_str!("../formats/prices-v1.toml"),
+    );
+    Transcript::new("a").work(2, 1_000_000).write(&sandbox.project);
+    let report = sandbox.tare_json(&["usage", ".", "--json"]);
+    assert_eq!(report["source"]["prices_date"], "2026-03-01");
+    assert_near(&report["totals"]["usd"], 4.001 + 2.0 * (0.5 + 4.001));
+}
+
+#[test]
+fn a_transcript_saved_on_windows_reads_the_same() {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::new("a");
+    transcript.prompt("고쳐 주세요").work(3, 1000);
+    let saved = format!("\u{feff}{}", transcript.text.replace('\n', "\r\n\r\n"));
+    let wide: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let report = |bytes: &[u8]| {
+        sandbox.write("logs/a.JSONL", bytes);
+        let mut report = sandbox.tare_json(&["usage", "logs", "--json"]);
+        report["source"]["bytes"].take();
+        report
+    };
+    let clean = report(transcript.text.as_bytes());
+    assert_eq!(clean["tasks"][0]["requests"], 3);
+    assert_eq!(report(saved.as_bytes()), clean);
+    assert_eq!(report(&wide), clean);
+}
+
+#[test]
+fn a_file_that_is_no_transcript_is_named_unless_others_are() {
+    let sandbox = Sandbox::new();
+    sandbox.write("logs/a.jsonl", b"[\n  {\n    \"type\": \"user\"\n  }\n]\n\xff\x00");
+    for report in ["usage", "rot", "replay", "tune"] {
+        let error = sandbox.tare_error(&[report, "logs", "--json"]);
+        assert!(error.contains("a.jsonl is not a Claude Code transcript"), "{error}");
+    }
+    Transcript::new("b").work(1, 100).write(sandbox.project.join("logs"));
+    assert!(sandbox.tare(&["usage", "logs"]).contains("Skipped 6 damaged lines"));
+}
+
+#[test]
+fn an_output_count_too_small_for_its_text_is_flagged() {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::new("a");
+    transcript.work(1, 100).request(100).say(&"word ".repeat(300));
+    transcript.write(&sandbox.project);
+    let said = sandbox.tare(&["usage", "."]);
+    assert!(said.contains("only a part of it for 1 request."), "{said}");
+}
+
+#[test]
+fn a_conversation_carried_on_from_elsewhere_is_not_all_start_up() {
+    let sandbox = Sandbox::new();
+    for (name, first) in [("a", 20_000), ("b", 20_000), ("carried", 150_000)] {
+        Transcript::new(name).work(1, first).write(&sandbox.project);
+    }
+    Transcript::new("summarised").compact(35_000).work(1, 0).write(&sandbox.project);
+    let holders = &sandbox.tare_json(&["usage", ".", "--json"])["context"];
+    assert_eq!(column(holders, "holders", "kind"), json!(["conversation", "startup", "output"]));
+    assert_eq!(column(holders, "holders", "tokens"), json!([145_000.0, 80_000.0, 400.0]));
+}
+
+#[test]
+fn a_long_prompt_is_cut_between_characters() {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::new("a");
+    for start in ["", "a", "ab"] {
+        transcript.prompt(&(start.to_owned() + &"시".repeat(20_000))).work(1, 100);
+    }
+    transcript.write(&sandbox.project);
+    let said = sandbox.tare(&["usage", ".", "--by", "task"]);
+    assert!(said.matches("시…").count() == 3 && !said.contains('\u{fffd}'), "{said}");
+}

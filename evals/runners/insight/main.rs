@@ -1,176 +1,140 @@
 //! Checks the reports on real transcripts: `cargo run --release --example run-insight -- FOLDER...`
 //!
-//! For each folder it counts requests and tokens again with `serde_json` alone, and fails if tare's
-//! count differs or its cost model is more than 5% off. It then prints the modelled savings.
+//! For each folder, and for all together, it fails if the reports' `--json` differs from an
+//! independent count, or if the cost model is more than 5% off. It then prints the tables of
+//! `docs/savings.md`.
 
-use std::collections::HashMap;
-use std::fs;
-use std::path::{Path, PathBuf};
+mod count;
 
-use anyhow::{Result, ensure};
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use tare::config::Config;
-use tare::insight::history::{Filter, History, Watch};
-use tare::insight::prices::Prices;
-use tare::insight::{replay, rot, tune, usage};
-use tare::report::format::{count, percent, tokens, usd};
-use tare::report::{Page, Section, Table};
 
-const KINDS: [&str; 4] = [
-    "input_tokens",
-    "output_tokens",
-    "cache_read_input_tokens",
-    "cache_creation_input_tokens",
-];
-/// The windows that are weighed for the default of `early-compact`.
-const CANDIDATES: [u64; 6] = [140_000, 160_000, 180_000, 200_000, 250_000, 300_000];
+use count::Count;
 
-/// Requests, and then each of [`KINDS`].
-fn independent_count(folders: &[PathBuf]) -> Result<[u64; 5]> {
-    let mut requests: HashMap<String, [u64; 4]> = HashMap::new();
-    for entry in folders.iter().flat_map(walkdir::WalkDir::new) {
-        let path = entry?.into_path();
-        if path.extension().is_none_or(|end| end != "jsonl") {
-            continue;
-        }
-        for line in String::from_utf8_lossy(&fs::read(path)?).lines() {
-            for row in serde_json::Deserializer::from_str(line)
-                .into_iter::<Value>()
-                .map_while(Result::ok)
-            {
-                let row = if row["type"] == "progress" {
-                    &row["data"]["message"]
-                } else {
-                    &row
-                };
-                let message = &row["message"];
-                if row["type"] == "assistant" && message["model"] != "<synthetic>" {
-                    let counts = KINDS.map(|kind| message["usage"][kind].as_u64().unwrap_or(0));
-                    let kept = requests.entry(message["id"].to_string()).or_insert(counts);
-                    if counts[1] > kept[1] {
-                        *kept = counts;
-                    }
-                }
-            }
+/// With this variable set, the program is `tare`, so that no stale build can be measured.
+const AS_TARE: &str = "RUN_INSIGHT_AS_TARE";
+/// The windows that are weighed for the default of `early-compact`, in thousands.
+const CANDIDATES: [u64; 8] = [120, 140, 160, 180, 200, 250, 300, 400];
+
+/// The reports on one set of transcripts.
+struct Set {
+    name: String,
+    usage: Value,
+    rot: Value,
+    replay: Value,
+    tune: Value,
+}
+
+impl Set {
+    fn of(name: &str, folders: &[PathBuf]) -> Result<Self> {
+        // An empty home keeps the user's own prices and settings out of the figures.
+        let home = tempfile::tempdir()?;
+        let report = |report: &str| -> Result<Value> {
+            let mut command = Command::new(env::current_exe()?);
+            command.env_clear().env(AS_TARE, "1").env("HOME", home.path());
+            let output = (command.current_dir(&home).args([report, "--json"]).args(folders)).output()?;
+            ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            Ok(serde_json::from_slice(&output.stdout)?)
+        };
+        let set = Self {
+            name: name.to_owned(),
+            usage: report("usage")?,
+            rot: report("rot")?,
+            replay: report("replay")?,
+            tune: report("tune")?,
+        };
+        set.check(&Count::of(folders)?).context(name.to_owned())?;
+        Ok(set)
+    }
+
+    fn check(&self, count: &Count) -> Result<()> {
+        let whole = |value: &Value| value.as_u64().unwrap_or(0);
+        let keys = ["requests", "input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens"];
+        let usage = keys.map(|key| whole(&self.usage["totals"][key]));
+        ensure!(usage == count.usage(), "usage counts {usage:?}, not {:?}", count.usage());
+        let steps = items(&self.rot["steps"]);
+        let sum = |key: &str| steps.iter().map(|step| whole(&step[key])).sum();
+        let rot = [steps.len() as u64, sum("prompt_tokens"), sum("output_tokens")];
+        ensure!(rot == count.rot(), "rot counts {rot:?}, not {:?}", count.rot());
+        let error = self.model_error();
+        ensure!(error.abs() <= 0.05, "the cost model is off by {:.1}%", error * 100.0);
+        Ok(())
+    }
+
+    fn model_error(&self) -> f64 {
+        number(&self.tune["modelled_usd"]) / number(&self.tune["recorded_usd"]) - 1.0
+    }
+
+    fn print_savings(&self) {
+        let (safe, lean) = (&self.replay["profiles"][0], &self.replay["profiles"][1]);
+        println!(
+            "| {} | {} | ${:.0} | {:+.2}% | {} | {} | {}k | {} | {} |",
+            self.name,
+            self.usage["totals"]["requests"],
+            number(&self.tune["recorded_usd"]),
+            self.model_error() * 100.0,
+            percent(&safe["net_share"], 2),
+            percent(&lean["net_share"], 2),
+            number(&self.tune["best"]["window"]) / 1e3,
+            percent(&self.tune["best"]["saving"], 1),
+            percent(&safe["with_window"]["net_share"], 1),
+        );
+    }
+
+    fn print_windows(&self) {
+        let harsher = (items(&self.tune["sensitivity"]).iter())
+            .map(|other| (number(&other["times"]), &other["curve"]))
+            .filter(|(times, _)| *times > 1.0);
+        for (times, curve) in [(1.0, &self.tune["curve"])].into_iter().chain(harsher) {
+            let savings: Vec<String> = (items(curve).iter())
+                .filter(|outcome| CANDIDATES.iter().any(|size| outcome["window"] == size * 1000))
+                .map(|outcome| percent(&outcome["saving"], 1))
+                .collect();
+            println!("| {} | ×{times} | {} |", self.name, savings.join(" | "));
         }
     }
-    let sum = |kind: usize| requests.values().map(|counts| counts[kind]).sum();
-    Ok([requests.len() as u64, sum(0), sum(1), sum(2), sum(3)])
+}
+
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or(f64::NAN)
+}
+
+fn percent(share: &Value, decimals: usize) -> String {
+    format!("{:.decimals$}%", number(share) * 100.0)
+}
+
+fn print_heading(columns: &str) {
+    println!("\n| {columns} |\n|{}", "---|".repeat(columns.split('|').count()));
 }
 
 fn main() -> Result<()> {
-    let folders: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
-    ensure!(
-        !folders.is_empty(),
-        "give one or more folders of transcripts"
-    );
-    let config = Config::default();
-    let setup = replay::Setup::new(&config);
-    let watch = Watch {
-        growth: true,
-        signals: Some(rot::Rereads::Strict),
-        recoveries: true,
-        replay: Some(&setup),
-    };
-    let mut savings = Table::new([
-        "Set",
-        "requests",
-        "recorded",
-        "model error",
-        "safe",
-        "lean",
-        "best window",
-        "its saving",
-        "with safe",
-    ]);
-    let mut windows = Table::new(
-        ["Saving at".to_owned()]
-            .into_iter()
-            .chain(CANDIDATES.map(|window| tokens(window as f64))),
-    );
-    let name = |folder: &Path| {
-        folder
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
-    };
-    let each = folders.chunks(1).map(|set| (name(&set[0]), set));
-    for (name, set) in each.chain((folders.len() > 1).then(|| ("all".to_owned(), &folders[..]))) {
-        let history = History::load(
-            set,
-            Filter::default(),
-            watch,
-            &Prices::built_in(),
-            &|_, _| (),
-        )?;
-        let totals = usage::report(&history).totals;
-        let own = [
-            totals.requests,
-            totals.input_tokens,
-            totals.output_tokens,
-            totals.cache_read_tokens,
-            totals.cache_write_tokens,
-        ];
-        let independent = independent_count(set)?;
-        ensure!(
-            own == independent,
-            "{name}: tare counts {own:?}, and serde_json {independent:?}"
-        );
-
-        let (tuned, replayed) = (
-            tune::report(&history, config.resume_budget),
-            replay::report(&history, &setup),
-        );
-        let error = tuned.modelled_usd / tuned.recorded_usd - 1.0;
-        ensure!(
-            error.abs() <= 0.05,
-            "{name}: the cost model is off by {}",
-            percent(error)
-        );
-        let (safe, lean) = (&replayed.profiles[0], &replayed.profiles[1]);
-        let shares =
-            [error, safe.net_share, lean.net_share].map(|share| format!("{:.2}%", share * 100.0));
-        let best = [
-            tokens(tuned.best.window as f64),
-            percent(tuned.best.saving),
-            percent(safe.with_window.net_share),
-        ];
-        savings.row(
-            [
-                name.clone(),
-                count(totals.requests),
-                usd(tuned.recorded_usd),
-            ]
-            .into_iter()
-            .chain(shares)
-            .chain(best),
-        );
-        let harsher = tuned
-            .sensitivity
-            .iter()
-            .filter(|other| other.times > 1.0)
-            .map(|other| (other.times, &other.curve));
-        for (times, curve) in [(1.0, &tuned.curve)].into_iter().chain(harsher) {
-            let candidates = curve
-                .iter()
-                .filter(|outcome| CANDIDATES.contains(&outcome.window));
-            windows.row(
-                [format!("{name}, recovery ×{times}")]
-                    .into_iter()
-                    .chain(candidates.map(|outcome| percent(outcome.saving))),
-            );
-        }
+    if env::var_os(AS_TARE).is_some() {
+        return tare::cli::run();
     }
-    let page = Page::new(
-        "Modelled savings",
-        "requests and tokens equal the independent count",
-    );
-    print!(
-        "{}",
-        page.section(Section::new("").table(savings))
-            .section(Section::new("").table(windows))
-            .terminal(120)
-    );
+    let folders = env::args_os().skip(1).map(std::path::absolute);
+    let folders: Vec<PathBuf> = folders.collect::<Result<_, _>>()?;
+    ensure!(!folders.is_empty(), "give one or more folders of transcripts");
+    let mut sets = Vec::new();
+    for folder in folders.chunks(1) {
+        let name = folder[0].file_name().unwrap_or_default().to_string_lossy();
+        sets.push(Set::of(&name, folder)?);
+    }
+    if folders.len() > 1 {
+        sets.push(Set::of("all", &folders)?);
+    }
+    println!("Requests, steps and tokens equal the independent count.");
+    print_heading("Set | Requests | Recorded | Model's error | `safe` | `lean` | Best window | Its saving | With `safe`");
+    sets.iter().for_each(Set::print_savings);
+    let windows = CANDIDATES.map(|size| format!("{size}k")).join(" | ");
+    print_heading(&format!("Set | Recovery | {windows}"));
+    sets.iter().for_each(Set::print_windows);
     Ok(())
 }

@@ -35,10 +35,13 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 pub use event::{
     Attachment, Command, Compaction, CostState, Event, Hook, HookOutcome, Injected, Origin, Prompt,
     Request, Row, Usage,
 };
+pub(crate) use find::is_transcript;
 pub use find::{
     default_folder, find, newest, parent_transcript, project_folder, side_calls_file,
     subagent_files, subagent_type,
@@ -70,8 +73,9 @@ pub fn read(path: &Path, visit: impl FnMut(&Row, Event)) -> io::Result<Stats> {
 }
 
 /// As [`read`], for any source.
-pub fn read_from(mut source: impl Read, mut visit: impl FnMut(&Row, Event)) -> io::Result<Stats> {
-    pump(&mut source, &mut visit)
+pub fn read_from(source: impl Read, mut visit: impl FnMut(&Row, Event)) -> io::Result<Stats> {
+    let mut utf8 = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(source);
+    pump(&mut utf8, &mut visit)
 }
 
 fn pump(source: &mut dyn Read, visit: &mut dyn FnMut(&Row, Event)) -> io::Result<Stats> {

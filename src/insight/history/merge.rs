@@ -75,6 +75,7 @@ pub(super) fn history(
             if step.is_counted && models[model].price.is_estimated {
                 estimated.insert(model);
             }
+            source.undercounted_requests += u64::from(step.is_counted && step.is_undercounted());
         }
         conversation
             .threads

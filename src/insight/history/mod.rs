@@ -8,15 +8,19 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::UNIX_EPOCH;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use serde::Serialize;
 
 pub use filter::Filter;
 
+use super::model::BYTES_PER_TOKEN;
 use super::prices::{Price, Prices};
 use super::{replay, rot, tune, usage};
 use crate::host::transcript::{self, Usage};
+
+/// No real text has more bytes for each token.
+const MOST_BYTES_PER_TOKEN: u64 = 10;
 
 /// What to note while reading, beyond the requests. Each costs time, so each report picks its own.
 #[derive(Clone, Copy, Default)]
@@ -52,6 +56,8 @@ pub struct Source {
     pub unreadable: Vec<String>,
     /// Requests that were met again in another file, and counted once.
     pub repeated_requests: u64,
+    /// Requests whose recorded output count is too small for what they wrote.
+    pub undercounted_requests: u64,
     /// The filters in words, or empty.
     pub filters: String,
     pub prices_date: String,
@@ -102,6 +108,8 @@ pub struct Step {
     pub model: u32,
     /// Input, output, cache reads, 5-minute writes, 1-hour writes and web searches.
     counts: [u32; 6],
+    /// Of its text, thinking and calls.
+    written_bytes: u32,
     is_fast: bool,
     is_regional: bool,
     /// The first request after a compaction.
@@ -162,6 +170,20 @@ impl Step {
 
     pub fn prompt(&self) -> u64 {
         self.usage().prompt()
+    }
+
+    /// Some clients record the output count of a response's first chunk, and never the whole.
+    pub fn is_undercounted(&self) -> bool {
+        u64::from(self.written_bytes) > self.usage().output * MOST_BYTES_PER_TOKEN
+    }
+
+    /// The recorded output, or an estimate where that cannot be right.
+    pub fn likely_output(&self) -> f64 {
+        if self.is_undercounted() {
+            f64::from(self.written_bytes) / BYTES_PER_TOKEN
+        } else {
+            self.usage().output as f64
+        }
     }
 }
 
@@ -237,7 +259,17 @@ impl History {
         }
         source.unreadable.sort();
         if let (true, Some(problem)) = (read.is_empty(), source.unreadable.first()) {
-            anyhow::bail!("{problem}");
+            bail!("{problem}");
+        }
+        if read.iter().all(|scan| scan.threads.is_empty())
+            && let Some(foreign) = (read.iter())
+                .filter(|scan| scan.stats.damaged > scan.stats.records)
+                .min_by_key(|scan| &scan.path)
+        {
+            bail!(
+                "{} is not a Claude Code transcript, which has one JSON object on each line",
+                foreign.path.display()
+            );
         }
         Ok(merge::history(read, source, filter, prices))
     }

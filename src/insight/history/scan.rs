@@ -130,6 +130,8 @@ impl Scanner<'_> {
                     self.open.push(stray);
                 }
             }
+            Event::Text(text) | Event::Thinking(text) => self.open[index].wrote(text.size()),
+            Event::Call(call) => self.open[index].wrote(call.size()),
             Event::Compaction(_) | Event::Summary(_) => self.open[index].is_compacted = true,
             _ => {}
         }
@@ -209,6 +211,12 @@ impl<'a> Open<'a> {
             replay: watch
                 .replay
                 .map(|setup| replay::ReplayWatch::new(setup, is_main)),
+        }
+    }
+
+    fn wrote(&mut self, bytes: usize) {
+        if let Some(step) = self.thread.steps.last_mut() {
+            step.written_bytes = step.written_bytes.saturating_add(bytes as u32);
         }
     }
 

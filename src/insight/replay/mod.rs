@@ -180,7 +180,7 @@ fn scales(history: &History) -> Vec<f64> {
         {
             let (last, step) = (&thread.steps[index - 1], &thread.steps[index]);
             if step.is_counted && !step.follows_compaction {
-                let growth = step.prompt() as f64 - (last.prompt() + last.usage().output) as f64;
+                let growth = step.prompt() as f64 - last.prompt() as f64 - last.likely_output();
                 ratios[step.model as usize].push(growth / estimate as f64);
             }
         }

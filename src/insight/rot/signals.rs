@@ -15,15 +15,11 @@ const RETRY_REACH: usize = 6;
 /// The most reads of one file that are remembered.
 const READS_KEPT: usize = 64;
 
-const CORRECTIONS: [&str; 30] = [
+const CORRECTIONS: [&str; 32] = [
     "I apologize",
     "I apologise",
     "apologies",
-    "I'm sorry",
-    "I am sorry",
-    "sorry about",
-    "sorry for",
-    "sorry,",
+    "sorry",
     "my mistake",
     "my bad",
     "my error",
@@ -32,7 +28,10 @@ const CORRECTIONS: [&str; 30] = [
     "I was mistaken",
     "I made a mistake",
     "I made an error",
+    "I was incorrect",
     "I misread",
+    "I misspoke",
+    "I overlooked",
     "I misunderstood",
     "I incorrectly",
     "I mistakenly",
@@ -45,6 +44,9 @@ const CORRECTIONS: [&str; 30] = [
     "you're right",
     "you are right",
     "you're absolutely right",
+    "you are absolutely right",
+    "you're correct",
+    "scratch that",
     "oops",
 ];
 
@@ -353,7 +355,7 @@ mod tests {
             "I apologize for that.",
             "You’re right — it is 3.",
             "Oops, MY MISTAKE",
-            "Sorry, wrong file.",
+            "Sorry - wrong file.",
         ] {
             assert!(corrects_itself(text), "{text}");
         }

@@ -10,8 +10,8 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::host::transcript::{Event, HookOutcome};
-use crate::insight::history::{History, Thread};
-use crate::insight::model::{BYTES_PER_TOKEN, Cache};
+use crate::insight::history::{History, Step, Thread};
+use crate::insight::model::{BYTES_PER_TOKEN, Cache, MAX_STARTUP_TOKENS};
 use crate::insight::stats;
 
 /// Growth past this many times the estimate is put down to what the transcript does not show.
@@ -158,9 +158,14 @@ impl Sum {
 type Sums<'a> = BTreeMap<(Kind, &'a str), Sum>;
 
 pub(super) fn attribute(history: &History, subagents_usd: f64) -> Context {
+    let firsts = (history.main_threads().map(|thread| &thread.steps[0]))
+        .filter(|first| !first.follows_compaction)
+        .map(|first| first.prompt() as f64);
+    let median_startup_tokens = stats::median(firsts).unwrap_or(0.0);
     let mut sums = Sums::new();
     for thread in history.main_threads() {
-        attribute_thread(history, thread, &mut sums);
+        let startup = startup(&thread.steps[0], median_startup_tokens);
+        attribute_thread(history, thread, startup, &mut sums);
     }
     sums.insert((Kind::Subagents, ""), Sum(0.0, subagents_usd));
     let mut holders: Vec<Holder> = (sums.into_iter().filter(|(_, sum)| sum.1 > ROUNDING_USD))
@@ -172,16 +177,24 @@ pub(super) fn attribute(history: &History, subagents_usd: f64) -> Context {
         })
         .collect();
     holders.sort_by(|a, b| b.usd.total_cmp(&a.usd));
-    let firsts = history
-        .main_threads()
-        .map(|thread| thread.steps[0].prompt() as f64);
     Context {
-        median_startup_tokens: stats::median(firsts).unwrap_or(0.0),
+        median_startup_tokens,
         holders,
     }
 }
 
-fn attribute_thread<'a>(history: &History, thread: &'a Thread, sums: &mut Sums<'a>) {
+/// A thread's first request, unless that carries on from a conversation that is not in the file.
+fn startup(first: &Step, median: f64) -> f64 {
+    let tokens = first.prompt() as f64;
+    let carries_on = first.follows_compaction || tokens > MAX_STARTUP_TOKENS.max(2.0 * median);
+    if carries_on && median > 0.0 {
+        tokens.min(median)
+    } else {
+        tokens
+    }
+}
+
+fn attribute_thread<'a>(history: &History, thread: &'a Thread, startup: f64, sums: &mut Sums<'a>) {
     let tools = thread.growth.tools.iter().map(|tool| (Kind::Tool, &**tool));
     let keys: Vec<(Kind, &str)> = FIXED
         .map(|kind| (kind, ""))
@@ -207,7 +220,8 @@ fn attribute_thread<'a>(history: &History, thread: &'a Thread, sums: &mut Sums<'
             held[STARTUP + 1..].fill(0.0);
             held[STARTUP] = f64::min(held[STARTUP], prompt);
             gained.fill(0.0);
-            gained[if index == 0 { STARTUP } else { CONVERSATION }] = prompt - held[STARTUP];
+            gained[STARTUP] = if index == 0 { startup } else { 0.0 };
+            gained[CONVERSATION] = prompt - held[STARTUP] - gained[STARTUP];
         } else {
             // Thinking is often hidden from the transcript, but is in the output count.
             gained[CONVERSATION] = f64::max(gained[CONVERSATION], last_output);
