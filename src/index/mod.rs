@@ -11,6 +11,7 @@ pub mod git;
 mod graph;
 mod history;
 mod postings;
+mod prose;
 mod read;
 pub(crate) mod record;
 pub mod resolve;

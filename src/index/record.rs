@@ -6,6 +6,7 @@ use std::cell::RefCell;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::prose::{self, Remarks};
 use super::role::Role;
 use super::syntax::{Definition, Kind, Language, Parsed};
 use super::table::{self, cast};
@@ -18,7 +19,6 @@ pub const MAX_BYTES: u64 = 1 << 20;
 const MAX_LINES: usize = (1 << 15) - 1;
 const MAX_PLACES: usize = 127;
 const MAX_LABEL_BYTES: usize = 80;
-pub(crate) const NO_OWNER: u16 = u16::MAX;
 
 /// How much of the file at `path` is read. Data files can be huge, and say what they are early.
 pub(super) fn bytes_to_read(role: Role, path: &str) -> u64 {
@@ -86,7 +86,7 @@ impl Usage {
 
     /// BM25F without the term's rarity: from 0 towards 1, given the file's length over the usual.
     pub(crate) fn strength(self, relative_length: f32) -> f32 {
-        let in_text = self.lines() as f32 + 3.0 * self.definitions() as f32;
+        let in_text = (self.lines() + 3 * self.definitions()) as f32;
         let count = in_text / (0.4 + 0.6 * relative_length)
             + 8.0 * f32::from(self.in_name())
             + 3.0 * f32::from(self.in_folder());
@@ -107,6 +107,26 @@ impl Place {
     /// The term is in the name of what this line defines.
     pub(crate) fn is_name(self) -> bool {
         self.0 & 1 == 1
+    }
+}
+
+/// What a line is part of.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Owner(u16);
+
+impl Owner {
+    const REMARK: u16 = 1 << 15;
+    const NONE: Self = Self(!Self::REMARK);
+
+    /// The position of its definition among the spans. Outside any, it is past their end.
+    pub(crate) fn span(self) -> usize {
+        usize::from(self.0 & !Self::REMARK)
+    }
+
+    /// It is a comment or documentation.
+    pub(crate) fn is_remark(self) -> bool {
+        self.0 & Self::REMARK != 0
     }
 }
 
@@ -152,8 +172,7 @@ pub(crate) struct Record<'a> {
     pub usages: &'a [Usage],
     pub spans: &'a [Span],
     places: &'a [Place],
-    /// For each line, the position in `spans` of the definition that it is part of.
-    pub owners: &'a [u16],
+    owners: &'a [Owner],
     labels: &'a [u8],
     parsed: &'a [u8],
 }
@@ -191,6 +210,10 @@ impl<'a> Record<'a> {
         table::slice(self.places, usage.start(), usage.start() + usage.lines())
     }
 
+    pub(crate) fn owner(&self, line: usize) -> Owner {
+        self.owners.get(line).copied().unwrap_or(Owner::NONE)
+    }
+
     /// `Type.method`.
     pub(crate) fn label(&self, span: &Span) -> &'a str {
         table::text(table::slice(self.labels, span.label[0], span.label[1]))
@@ -215,7 +238,7 @@ pub(super) fn encode(path: &str, source: &str, role: Role, parsed: &Parsed) -> V
     SPLITTER.with_borrow_mut(|splitter| {
         let lines: Vec<&str> = source.lines().collect();
         let definitions = &parsed.definitions[..parsed.definitions.len().min(MAX_LINES)];
-        let owners = owners(definitions, lines.len().min(MAX_LINES));
+        let mut owners = owners(definitions, lines.len().min(MAX_LINES));
         let mut found: Vec<u64> = Vec::with_capacity(source.len() / 6);
         let mut note = |terms: &[Term], place: u32| {
             found.extend(terms.iter().map(|&t| u64::from(t) << 32 | u64::from(place)));
@@ -230,14 +253,20 @@ pub(super) fn encode(path: &str, source: &str, role: Role, parsed: &Parsed) -> V
             }
             spans.push(span(definition, &lines, name, &mut labels));
         }
-        let mut length = 0;
+        let (mut length, mut remarks) = (0, Remarks::default());
         for (line, number) in lines.iter().zip(1..) {
             let (mut count, place) = (0, (number.min(MAX_LINES) as u32) << 1);
             terms::words(line, |at| count += note(splitter.of_word(&line[at]), place));
             length += count as u32;
-            if let Some(span) = (owners.get(number)).and_then(|&at| spans.get_mut(usize::from(at)))
-            {
-                span.length = (usize::from(span.length) + count).min(u16::MAX.into()) as u16;
+            let is_remark = remarks.include(line);
+            if !is_remark && matches!(role, Role::Source | Role::Other) {
+                terms::phrases(prose::literal(line), |key| _ = note(&[key], place));
+            }
+            if let Some(owner) = owners.get_mut(number) {
+                owner.0 |= Owner::REMARK * u16::from(is_remark);
+                if let Some(span) = spans.get_mut(owner.span()) {
+                    span.length = (usize::from(span.length) + count).min(u16::MAX.into()) as u16;
+                }
             }
         }
         let name = splitter.of_text(terms::module_name(path));
@@ -283,12 +312,12 @@ fn distinct(mut terms: Vec<Term>) -> usize {
 }
 
 /// Each line belongs to the innermost definition around it. Fields stay part of their type.
-fn owners(definitions: &[Definition], lines: usize) -> Vec<u16> {
-    let mut owners = vec![NO_OWNER; if definitions.is_empty() { 0 } else { lines + 1 }];
+fn owners(definitions: &[Definition], lines: usize) -> Vec<Owner> {
+    let mut owners = vec![Owner::NONE; if definitions.is_empty() { 0 } else { lines + 1 }];
     for (definition, at) in definitions.iter().zip(0..) {
         let own = definition.start as usize..=(definition.end as usize).min(lines);
         if !(definition.kind.is_data() && definition.parent.is_some()) {
-            owners.get_mut(own).unwrap_or_default().fill(at);
+            owners.get_mut(own).unwrap_or_default().fill(Owner(at));
         }
     }
     owners

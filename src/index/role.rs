@@ -29,7 +29,7 @@ const EXAMPLE_FOLDERS: &str = "example examples demo demos sample samples bench 
                                benchmarks asv_bench playground tutorial tutorials galleries";
 const COPIED_FOLDERS: &str = "vendor vendored _vendor third_party thirdparty third-party 3rdparty \
                               extern externals site-packages bower_components dist generated \
-                              __generated__";
+                              __generated__ single_include singleheader";
 
 impl Role {
     /// The reverse of `role as u8`.
@@ -69,7 +69,11 @@ impl Role {
             Self::Test
         } else if under(EXAMPLE_FOLDERS) {
             Self::Example
-        } else if is_listed(PROSE, extension) || is_listed("doc docs", first_folder(folders)) {
+        } else if stem == "cmakelists" || name.starts_with("requirements") && extension == "txt" {
+            Self::Other
+        } else if is_listed(PROSE, extension)
+            || is_listed("changes changelog history news readme license authors", name)
+            || is_listed("doc docs", first_folder(folders)) {
             Self::Docs
         } else if is_listed(CODE, extension) {
             Self::Source
@@ -123,8 +127,8 @@ mod tests {
                 "a/test_b.py a/b.spec.ts a_test.go src/ATest.java tests/a.json",
             ),
             (Role::Example, "examples/a.py benches/a.rs"),
-            (Role::Docs, "README.md docs/conf.py"),
-            (Role::Other, "Makefile Cargo.toml .gitignore"),
+            (Role::Docs, "README.md docs/conf.py CHANGES"),
+            (Role::Other, "Makefile Cargo.toml .gitignore CMakeLists.txt"),
             (
                 Role::Generated,
                 "vendor/a.go a.min.js package-lock.json a.pb.go",

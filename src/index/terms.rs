@@ -89,6 +89,22 @@ pub(crate) fn words(text: &str, mut visit: impl FnMut(Range<usize>)) {
     }
 }
 
+/// Calls `visit` with a key for each three words in a row, by which a message is found again.
+pub(crate) fn phrases(text: &str, mut visit: impl FnMut(Term)) {
+    let (mut run, mut length, mut end) = ([0_u64; 3], 0, 0);
+    words(text, |at| {
+        if !matches!(text.get(end..at.start), Some(" " | ", " | ": " | "'")) {
+            length = 0;
+        }
+        let fold = |sum: u64, byte: u8| sum.wrapping_mul(257) ^ u64::from(byte | 0x20);
+        run = [run[1], run[2], text[at.clone()].bytes().fold(0, fold)];
+        (length, end) = (length + 1, at.end);
+        if length >= run.len() {
+            visit(xxh3_64_with_seed(bytemuck::bytes_of(&run), 3) as Term);
+        }
+    });
+}
+
 /// The lower-case parts of an identifier: `parseHTTPDate_v2` has parse, http, date, v and 2.
 pub(crate) fn parts(word: &str) -> Vec<String> {
     let mut parts = Vec::new();

@@ -15,13 +15,14 @@ struct Bearing {
     terms: u32,
     likeness: f32,
     /// Its pull on each of its files, from the matching files among them.
-    pull: f32,
+    pull: [f32; 2],
 }
 
 pub(super) struct Past {
     commits: Vec<Bearing>,
     /// The weight of each term among the subjects.
     weights: Vec<f32>,
+ titles: Vec<f32>,
     /// The commits most like the prompt, each with its vote for each of its files.
     similar: Vec<(usize, f32)>,
 }
@@ -56,6 +57,7 @@ impl Past {
             similar: similar.collect(),
             commits,
             weights,
+ titles: query.terms.iter().map(|t| t.word.counts.title.min(1.0)).collect(),
         }
     }
 
@@ -72,7 +74,7 @@ impl Past {
         let share = pull_of(file, strength);
         for &commit in file.commits() {
             if let Some(commit) = self.commits.get_mut(commit as usize) {
-                commit.pull += share;
+                commit.pull[usize::from(file.role() != crate::index::Role::Source)] += share;
             }
         }
     }
@@ -81,12 +83,13 @@ impl Past {
     pub(super) fn read(&self, file: File, own_pull: f32, values: &mut Values) {
         let mut counts = [0.0_f32; SUBJECT_TERMS];
         let (mut lately, mut pull) = (f32::from(file.is_uncommitted()), 0.0);
-        let own_pull = pull_of(file, own_pull);
+        let mut pull2 = 0.0;
+        let own_pull = pull_of(file, own_pull) * file.commits().len() as f32;
         for &age in file.commits() {
             let commit = self.commits.get(age as usize).copied().unwrap_or_default();
             bits(commit.terms).for_each(|bit| counts[bit] += 1.0);
             values[F::BestCommit] = values[F::BestCommit].max(commit.likeness);
-            pull += commit.pull - own_pull;
+            pull += commit.pull[0]; pull2 += commit.pull[1];
             lately += 1.0 / (1.0 + (age as f32 / super::knob("AGE", 150.0)).powi(2));
         }
         let changes = file.commits().len() as f32;
@@ -95,7 +98,10 @@ impl Past {
         values[F::Subjects] = subjects
             .map(|(n, weight)| weight * n / (n + saturation))
             .sum();
-        values[F::ChangedWith] = pull.max(0.0);
+        if file.role() == crate::index::Role::Source { pull -= own_pull } else { pull2 -= own_pull }
+        values[F::ChangedWith] = pull.max(0.0).sqrt();
+        values[F::ChangedWithTest] = pull2.max(0.0).sqrt();
+        values[F::SubjectsTitle] = counts.iter().zip(&self.weights).zip(&self.titles).map(|((n, w), t)| t * w * n / (n + saturation)).sum();
         values[F::Changes] = changes.ln_1p() / 5.0;
         values[F::Lately] = lately.ln_1p() / 2.0;
         let last = file

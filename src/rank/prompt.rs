@@ -26,6 +26,18 @@ const CHATTER: &str = "yes yeah yep yup ok okay sure please pls thanks thank thx
     branch main master pr prs git review comments feedback plan step steps phase task issue issues \
     bug problem code file files ship create open new start remove delete write draft latest";
 
+/// Words with which people describe any change or any fault.
+const WEAK: &str = "support supports allow allows avoid prevent ensure improve improved improvement \
+    improvements handle handles handling correct correctly incorrect incorrectly proper properly \
+    instead rather without within missing unused unnecessary redundant simplify refactor cleanup \
+    clean better able unable possible fail fails failed failing failure broken breaks break case \
+    cases always never sometimes even also since currently current expected expect unexpected actual \
+    behavior behaviour result results seems seem example following reproduce reproduction describe \
+    description version versions feature request provide provided causes cause caused happens happen \
+    adding added adds used uses makes making gives getting tried trying consider believe idea useful \
+    similar different simple minor small certain specific additional multiple via etc preserve respect \
+    drop skip restore replace move rename introduce enable reduce misleading inconsistent regression";
+
 /// How often something occurs in each part of a prompt.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Counts {
@@ -44,7 +56,7 @@ impl Counts {
     }
 
     pub(super) fn weight(self) -> f32 {
-        1.2 * self.title.min(1.0) + (self.title + self.prose + 0.5 * self.code).ln_1p()
+        super::knob("TW", 1.2) * self.title.min(1.0) + (self.title + self.prose + super::knob("CW", 0.5) * self.code).ln_1p()
     }
 }
 
@@ -57,12 +69,14 @@ pub(super) struct Word {
     /// Several words run together, whether the prompt wrote them so or not.
     pub is_compound: bool,
     pub is_chatter: bool,
+pub is_weak: bool, pub is_code: bool, pub is_plain: bool, pub first: usize,
 }
 
 /// What may be the name of a definition.
 #[derive(Debug)]
 pub(super) struct Name {
     pub key: Term,
+    pub text: String,
     /// The keys of the names that stood before it, as in `Cart.total`.
     pub scopes: Vec<Term>,
     pub counts: Counts,
@@ -88,7 +102,10 @@ pub(super) struct Prompt {
     pub mentions: Vec<Mention>,
     /// The terms of the first line, in order, without compounds.
     pub title: Vec<Term>,
-    pub wants_tests: bool,
+    pub body: Vec<Term>,
+    /// The keys of runs of words that may be quoted from a message in the code.
+    pub phrases: Vec<Term>,
+pub wants_tests: bool,
     pub wants_docs: bool,
     /// The number of words as typed.
     pub length: usize,
@@ -103,8 +120,9 @@ impl Prompt {
         let text = without_comments(clip(whole));
         let (mut is_fenced, mut has_title) = (false, false);
         for mut line in text.lines().filter(|line| !line.trim().is_empty()) {
-            let mut counts = Counts::default();
-            if line.trim_start().starts_with("```") && line.matches("```").count() == 1 {
+            if has_title && is_boilerplate(line) { continue; }
+let mut counts = Counts::default();
+ if line.trim_start().starts_with("```") && line.matches("```").count() == 1 {
                 is_fenced = !is_fenced;
                 continue;
             } else if is_fenced || (has_title && line.starts_with(['\t', ' ', '>', '$'])) {
@@ -145,6 +163,20 @@ impl Prompt {
             }));
             rest.push(' ');
         }
+        terms::phrases(message_in(&rest, counts), |key| {
+            if self.phrases.len() < super::knob("PHR", 40.0) as usize && !self.phrases.contains(&key) {
+                self.phrases.push(key);
+            }
+        });
+        for token in rest.split(|c: char| !c.is_alphanumeric() && c != '-') {
+            let token = token.trim_matches('-');
+            if token.contains('-') && token.len() < 60 && counts.code == 0.0 {
+                let c = super::knob("HYP", 0.6);
+                self.name(&token.replace('-', "_"), None, counts, c);
+                self.name(&token.replace('-', ""), None, counts, c);
+                if token.matches('-').count() > 1 { self.word(&token.replace('-', "").to_lowercase(), counts, 1.0, true); }
+            }
+        }
         let mut previous: Option<(std::ops::Range<usize>, Vec<String>)> = None;
         let mut in_ticks = false;
         terms::words(&rest, |at| {
@@ -162,6 +194,9 @@ impl Prompt {
             for part in parts.iter().filter(|part| terms::is_telling(part)) {
                 let term = self.word(part, counts, 1.0, false);
                 self.title.extend((counts.title > 0.0).then_some(term));
+ if counts.title == 0.0 { self.body.push(term); }
+ let w = &mut self.words[self.term_at[&term]];
+ w.is_plain |= parts.len() == 1; w.is_code |= in_ticks || gap == ".";
             }
             if parts.len() > 1 {
                 self.word(&parts.concat(), counts, 1.0, true);
@@ -206,7 +241,7 @@ impl Prompt {
                     text: text.to_owned(),
                     counts: Counts::default(),
                     is_compound,
-                    is_chatter: is_listed(CHATTER, text),
+                    is_chatter: is_listed(CHATTER, text), is_weak: is_listed(WEAK, text), is_code: false, is_plain: false, first: self.length,
                 });
             }
             self.word_at.insert(text.to_owned(), at);
@@ -222,6 +257,7 @@ impl Prompt {
         if at == self.names.len() {
             self.names.push(Name {
                 key,
+                text: word.to_owned(),
                 scopes: Vec::new(),
                 counts: Counts::default(),
                 certainty,
@@ -288,6 +324,30 @@ impl Prompt {
             }
         }
     }
+}
+
+/// The part of a line that may be a message which the program gave.
+fn message_in(line: &str, counts: Counts) -> &str {
+    const MARKS: [&str; 6] = ["rror:", "rror]", "ption:", "arning:", "panic", "ERROR"];
+    if counts.title > 0.0 { return line; }
+    let marked = MARKS.iter().filter_map(|mark| Some(line.find(mark)? + mark.len())).min();
+    let quoted = || line.find(['"', '“']).filter(|_| counts.prose > 0.0).map(|at| &line[at..line.rfind(['"', '”']).unwrap_or(at).max(at)]);
+    marked.map(|at| &line[at..]).or_else(quoted).unwrap_or(if super::knob("ALLPHR", 0.0) > 0.0 && counts.code > 0.0 { line } else { "" })
+}
+
+/// A line of a list of versions, or a heading or a box to tick from an issue template.
+fn is_boilerplate(line: &str) -> bool {
+    let line = line.trim();
+    let tokens = line.split([' ', '\t', '=', ':', '@']).filter(|it| !it.is_empty());
+    let is_version = |token: &str| {
+        let token = token.trim_start_matches(['v', '"', '^', '~', '(', '`']);
+        let is_number = |part: &str| part.starts_with(|c: char| c.is_ascii_digit());
+        token.split_once('.').is_some_and(|(major, minor)| is_number(major) && is_number(minor))
+    };
+    let is_short = tokens.clone().nth(5).is_none();
+    let is_setting = line.ends_with(": None") || (!line.contains('(') && tokens.skip(1).any(is_version));
+    let is_heading = line.starts_with("##") || (line.starts_with("**") && line.ends_with("**"));
+    (is_short && is_setting && super::knob("VERS", 1.0) > 0.0) || ((is_heading && !line.contains('`') || line.starts_with("- [")) && super::knob("HEAD", 1.0) > 0.0)
 }
 
 fn clip(prompt: &str) -> Cow<'_, str> {

@@ -38,6 +38,9 @@ pub(super) struct Named {
     /// It defines names of the prompt.
     pub defines: f32,
     pub line: Option<u32>,
+    /// It holds phrases of the prompt, and this one of them.
+    pub message: f32,
+    pub phrase: Option<Term>,
 }
 
 #[derive(Debug)]
@@ -59,25 +62,32 @@ pub(super) fn rarity(holders: usize, all: usize) -> f32 {
 impl<'a> Query<'a> {
     pub(super) fn new(index: &'a Index, prompt: &'a Prompt) -> Self {
         let (mut terms, mut known, mut telling) = (Vec::new(), 0.0, f32::EPSILON);
+        let sources = index.roles().iter().filter(|r| **r == 0).count();
         for word in &prompt.words {
             let holders = index.find(word.term);
             if !word.is_compound && !word.is_chatter {
                 telling += word.counts.weight();
                 known += word.counts.weight() * f32::from(holders.count > 0);
             }
-            let rarity = rarity(holders.count, index.len());
-            let damping = if word.is_chatter {
-                super::knob("CHAT", 0.5)
-            } else if word.is_compound {
-                super::knob("COMP", 1.0)
-            } else {
-                1.0
-            };
+            use super::knob as k;
+            let roles = index.roles();
+            let (mut n, mut sum, mut top, mut all) = (0.0_f32, 0.0, 0.0_f32, 0.0_f32);
+            for (id, strength) in holders.files() {
+                all += 1.0;
+                if roles[id as usize] == 0 { n += 1.0; sum += strength as f32 / 254.0; top = top.max(strength as f32 / 254.0); }
+            }
+            let src = if all as usize >= holders.count { n } else { n.max(holders.count as f32 * sources as f32 / index.len() as f32) };
+            let subj = rarity(index.history.find(word.term).0 as usize, index.commits().max(1)) / rarity(0, index.commits().max(1));
+            let r = rarity(holders.count, index.len()).powf(1.0 - k("SRC", 0.0)) * rarity(src as usize, sources).powf(k("SRC", 0.0));
+            let r = 3.0 * (r / 3.0).powf(k("IDF", 1.0));
+            let f = |b: bool| f32::from(b);
+            let rarity = r * (k("BURST", 0.0) * ((sum + 0.5) / (n + 1.0) - 0.5) + k("TOP", 0.0) * (top - 0.9) + k("SUBJ", 0.0) * (subj - 0.6)
+                + k("CHAT", -0.7) * f(word.is_chatter) + k("WEAK", 0.0) * f(word.is_weak) + k("COMP", 0.0) * f(word.is_compound) + k("CODEY", 0.0) * f(word.is_code) + k("PLAIN", 0.0) * f(!word.is_plain && !word.is_compound)).exp();
             terms.extend((holders.count > 0).then_some(QueryTerm {
                 word,
                 holders,
                 rarity,
-                weight: rarity * word.counts.weight() * damping,
+                weight: rarity * word.counts.weight() * (word.first as f32 / 20.0 + 1.0).powf(-k("POS", 0.0)),
             }));
         }
         terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
@@ -92,6 +102,16 @@ impl<'a> Query<'a> {
         };
         query.find_definitions();
         query.find_mentions();
+        for &phrase in &prompt.phrases {
+            let holders = index.find(phrase);
+            if holders.count <= 10 {
+                for (id, _) in holders.files() {
+                    let named = query.named.entry(id).or_default();
+                    named.message += 1.0 / holders.count.max(1) as f32;
+                    named.phrase = Some(phrase);
+                }
+            }
+        }
         query
     }
 

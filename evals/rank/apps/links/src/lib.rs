@@ -1,0 +1,10 @@
+pub mod auth;
+pub mod cache;
+pub mod config;
+pub mod error;
+pub mod jobs;
+pub mod routes;
+pub mod slug;
+pub mod state;
+pub mod store;
+pub mod validate;
