@@ -1,11 +1,352 @@
 //! `tare bench`.
 
-use anyhow::{Result, bail};
+use std::io;
+use std::path::PathBuf;
 
-/// Not built yet
+use anyhow::{Result, bail, ensure};
+use clap::ValueEnum;
+
+use super::print;
+use crate::bench::analysis::Analysis;
+use crate::bench::{self, Cache, Common, Factors, Kind, Plan, Results, Stop, Task};
+use crate::config::Part;
+use crate::host::headless::Client;
+use crate::host::window;
+use crate::insight::prices::Prices;
+use crate::install;
+use crate::report::{format, terminal_width};
+use crate::state::Dirs;
+
+/// Runs live experiments with Claude Code, on your account, and analyses their results
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  tare bench ab --dry-run
+  tare bench ab --task failing-test --max-cost 5
+  tare bench compact --task long --window 200K --threshold 50,70 --out results
+  tare bench analyze results --html results.html")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    /// Compares tare off with tare on, in pairs
+    #[command(after_help = "Examples:
+  tare bench ab --task lookup,bugfix --dry-run
+  tare bench ab --repo . --prompt 'Fix the parser' --check 'make test' --tool 'Bash(make *)'")]
+    Ab(Paired),
+    /// Compares all of tare with all but one part, for each part
+    #[command(after_help = "Examples:
+  tare bench ablate --dry-run
+  tare bench ablate --part compress,autocontext --cold-only")]
+    Ablate {
+        /// The parts to leave out in turn [default: all]
+        #[arg(long, value_delimiter = ',', num_args = 1.., ignore_case = true)]
+        part: Vec<Part>,
+        #[command(flatten)]
+        paired: Paired,
+    },
+    /// Measures what survives compaction at each threshold, with and without the packet
+    #[command(after_help = "Examples:
+  tare bench compact --dry-run
+  tare bench compact --task medium --window 200K --threshold 50,70 --pad")]
+    Compact(Compact),
+    /// Reports on files of results, from tare or from another harness
+    #[command(after_help = "Examples:
+  tare bench analyze results/results.jsonl
+  tare bench analyze a.jsonl b.jsonl --html report.html")]
+    Analyze {
+        /// Files of JSON lines, or folders that hold a results.jsonl
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        /// Write a page to FILE, or print it
+        #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
+        html: Option<PathBuf>,
+    },
+}
+
+#[derive(Debug, clap::Args)]
+struct Paired {
+    /// Pairs for each task and cache state
+    #[arg(long, alias = "trials", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pairs: u32,
+    /// Do not repeat each run with a warm cache
+    #[arg(long)]
+    cold_only: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Debug, clap::Args)]
+struct Compact {
+    /// Percentages of the window at which to compact
+    #[arg(long, value_delimiter = ',', num_args = 1.., default_value = "50,60,70,75,80,83,95", value_parser = clap::value_parser!(u32).range(1..=100))]
+    threshold: Vec<u32>,
+    /// Sizes of the window
+    #[arg(long, value_delimiter = ',', num_args = 1.., default_value = "200K,1M", value_parser = window_size)]
+    window: Vec<u64>,
+    /// Whether the resume packet is injected
+    #[arg(long, value_delimiter = ',', num_args = 1.., default_value = "on,off", ignore_case = true)]
+    packet: Vec<Switch>,
+    /// Trials of each cell
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    trials: u32,
+    /// Fill the context until it compacts
+    #[arg(long)]
+    pad: bool,
+    /// Also run the cells that cannot reach their trigger
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+enum Switch {
+    On,
+    Off,
+}
+
+#[derive(Debug, clap::Args)]
+struct Shared {
+    /// Task files, or lookup, bugfix, failing-test, short, medium, long
+    /// [default: failing-test; for compact, the three sizes]
+    #[arg(long, value_delimiter = ',', num_args = 1.., conflicts_with = "repo")]
+    task: Vec<String>,
+    /// Your own repository, in place of a task; it is cloned and never changed
+    #[arg(long, requires_all = ["prompt", "check"])]
+    repo: Option<String>,
+    /// With --repo: the commit to pin [default: HEAD]
+    #[arg(long, requires = "repo")]
+    commit: Option<String>,
+    /// With --repo: a prompt; give several for a longer conversation
+    #[arg(long, requires = "repo")]
+    prompt: Vec<String>,
+    /// With --repo: a shell command that succeeds, or prints a score from 0 to 10
+    #[arg(long, requires = "repo", value_name = "COMMAND")]
+    check: Option<String>,
+    /// With --repo: a tool that the agent gets besides Read and Edit, as a permission rule
+    #[arg(long, requires = "repo", value_name = "RULE")]
+    tool: Vec<String>,
+    /// The model of every arm
+    #[arg(long, default_value = "sonnet")]
+    model: String,
+    /// The most turns that the agent gets for one prompt
+    #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    max_turns: u32,
+    /// Stop once this many dollars are spent [default: three times the estimate]
+    #[arg(long, value_name = "USD", value_parser = dollars)]
+    max_cost: Option<f64>,
+    /// Fixes the order of runs, the logs and the canaries
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// The folder for results.jsonl and raw output; trials that it holds are not run again
+    /// [default: in tare's data folder]
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// The client to run [default: claude on the PATH]
+    #[arg(long, value_name = "PATH")]
+    claude: Option<PathBuf>,
+    /// Print the matrix and its estimated cost, and run nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask first
+    #[arg(short, long)]
+    yes: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn window_size(word: &str) -> Result<u64, &'static str> {
+    (window::parse_tokens(word).filter(|size| (window::MIN_WINDOW..=window::LARGE).contains(size)))
+        .ok_or("give a size from 100K to 1M")
+}
+
+fn dollars(word: &str) -> Result<f64, &'static str> {
+    (word
+        .trim_start_matches('$')
+        .parse()
+        .ok()
+        .filter(|usd| (1e-9..1e9).contains(usd)))
+    .ok_or("give an amount of dollars above 0")
+}
+
+fn distinct<T: Ord>(mut levels: Vec<T>) -> Vec<T> {
+    levels.sort();
+    levels.dedup();
+    levels
+}
+
+pub fn run(args: Args) -> Result<()> {
+    match args.action {
+        Action::Ab(paired) => run_paired(Kind::Ab, &paired, &[]),
+        Action::Ablate { part, paired } if part.is_empty() => {
+            run_paired(Kind::Ablate, &paired, &Part::ALL)
+        }
+        Action::Ablate { part, paired } => run_paired(Kind::Ablate, &paired, &distinct(part)),
+        Action::Compact(args) => {
+            let factors = Factors {
+                thresholds: distinct(args.threshold),
+                windows: distinct(args.window),
+                packets: distinct(args.packet)
+                    .iter()
+                    .map(|&packet| packet == Switch::On)
+                    .collect(),
+                pads: args.pad,
+                runs_unreachable: args.all,
+            };
+            let tasks = args.shared.tasks(&["short", "medium", "long"])?;
+            let plan = Plan::compact(
+                args.shared.common(args.trials),
+                tasks,
+                &factors,
+                &Prices::load()?,
+            );
+            args.shared.carry_out(&plan)
+        }
+        Action::Analyze { files, json, html } => {
+            let analysis = Analysis::read(&files)?;
+            match html {
+                Some(path) if path.as_os_str() == "-" => {
+                    return print::text(&analysis.page().html()?);
+                }
+                Some(path) => {
+                    let is_results =
+                        path.extension().is_some_and(|end| end == "jsonl") || files.contains(&path);
+                    ensure!(
+                        !is_results,
+                        "--html {} would overwrite results; name a page",
+                        path.display()
+                    );
+                    analysis.page().write_html(&path)?;
+                }
+                None => {}
+            }
+            report(&analysis, json)
+        }
+    }
+}
+
+fn run_paired(kind: Kind, args: &Paired, parts: &[Part]) -> Result<()> {
+    let caches: &[Cache] = if args.cold_only {
+        &[Cache::Cold]
+    } else {
+        &[Cache::Cold, Cache::Warm]
+    };
+    let (common, tasks) = (
+        args.shared.common(args.pairs),
+        args.shared.tasks(&["failing-test"])?,
+    );
+    args.shared.carry_out(&Plan::paired(
+        kind,
+        common,
+        tasks,
+        parts,
+        caches,
+        &Prices::load()?,
+    ))
+}
+
+fn report(analysis: &Analysis, json: bool) -> Result<()> {
+    if json {
+        return print::json(analysis);
+    }
+    print::text(&analysis.page().terminal(terminal_width()))
+}
+
+impl Shared {
+    fn common(&self, trials: u32) -> Common {
+        Common {
+            model: self.model.clone(),
+            max_turns: self.max_turns,
+            seed: self.seed,
+            trials,
+        }
+    }
+
+    fn tasks(&self, defaults: &[&str]) -> Result<Vec<Task>> {
+        if let (Some(repo), Some(check)) = (&self.repo, &self.check) {
+            return Ok(vec![Task::of(
+                repo,
+                self.commit.as_deref(),
+                &self.prompt,
+                check,
+                &self.tool,
+            )?]);
+        }
+        let named: Vec<&str> = self.task.iter().map(String::as_str).collect();
+        let mut tasks: Vec<Task> = Vec::new();
+        for name in if named.is_empty() { defaults } else { &named } {
+            let task = Task::load(name)?;
+            ensure!(
+                tasks.iter().all(|other| other.name != task.name),
+                "two tasks are called {}",
+                task.name
+            );
+            tasks.push(task);
+        }
+        Ok(tasks)
+    }
+
+    fn carry_out(&self, plan: &Plan) -> Result<()> {
+        let matrix = plan.page().terminal(terminal_width());
+        if self.dry_run {
+            return if self.json {
+                print::json(plan)
+            } else {
+                print::text(&matrix)
+            };
+        }
+        ensure!(
+            !plan.is_empty(),
+            "every cell is skipped; --dry-run shows why, and --pad or --all runs those out of reach"
+        );
+        let client = Client::find(self.claude.as_deref())?;
+        let hooks = install::hook_settings(&install::hook_program()?);
+        let folder = match &self.out {
+            Some(folder) => folder.clone(),
+            None => Dirs::get()?.data.join("bench").join(plan.experiment.name()),
+        };
+        let mut results = Results::open(&folder)?;
+        let stop = bench::run(plan, &client, &hooks, &mut results, |runs, usd| {
+            self.confirm(&matrix, runs, usd)
+        })?;
+        ensure!(
+            stop != Some(Stop::Declined),
+            "nothing was run; answer y, or give --yes"
+        );
+        report(&Analysis::read(&[results.path.clone()])?, self.json)?;
+        eprintln!("Results: {}", results.path.display());
+        match stop {
+            Some(Stop::Failing(cause)) => {
+                bail!("stopped: {cause}. The same command goes on from here.")
+            }
+            Some(_) => eprintln!("Stopped at --max-cost. The same command goes on from here."),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// The most that may be spent, if the user agrees.
+    fn confirm(&self, matrix: &str, runs: usize, usd: f64) -> Result<Option<f64>> {
+        let limit = self.max_cost.unwrap_or((3.0 * usd).ceil());
+        eprintln!(
+            "{matrix}\nStill to do: {}, estimated at {}. This uses your Claude account, and stops at {}.",
+            format::counted(runs as u64, "run"),
+            format::usd(usd),
+            format::usd(limit),
+        );
+        if self.yes {
+            return Ok(Some(limit));
+        }
+        eprint!("Go on? [y/N] ");
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer)?;
+        Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes").then_some(limit))
+    }
 }

@@ -49,6 +49,32 @@ enum Action {
     /// Removes a note
     #[command(alias = "rm")]
     Remove { id: u64 },
+    /// Does what was typed after /tare-note, which comes on stdin so that no shell reads it
+    #[command(hide = true)]
+    Typed,
+}
+
+impl Action {
+    /// Only the exact forms are commands: "remove 2 of the retries" is a fact.
+    fn of_slash_command(typed: &str) -> Self {
+        // The client puts a backslash before a `!` that starts a word.
+        let words: Vec<&str> = (typed.split_whitespace())
+            .map(|word| &word[usize::from(word.starts_with("\\!"))..])
+            .collect();
+        let add = |words: &[&str], pin| Self::Add {
+            text: vec![words.join(" ")],
+            pin,
+        };
+        let id = words.last().and_then(|word| word.parse().ok());
+        match (&words[..], id) {
+            ([] | ["list"], _) => Self::List,
+            (["pin", _], Some(id)) => Self::Pin { id },
+            (["unpin", _], Some(id)) => Self::Unpin { id },
+            (["remove", _], Some(id)) => Self::Remove { id },
+            (["--pin", fact @ ..], _) => add(fact, true),
+            (fact, _) => add(fact, false),
+        }
+    }
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -59,6 +85,10 @@ pub fn run(args: Args) -> Result<()> {
         Action::Pin { id } => ("Pinned", notes::pin(&project, id, true)?),
         Action::Unpin { id } => ("Unpinned", notes::pin(&project, id, false)?),
         Action::Remove { id } => ("Removed", notes::remove(&project, id)?),
+        Action::Typed => {
+            let action = Some(Action::of_slash_command(&typed(&[])?));
+            return run(Args { action, ..args });
+        }
     };
     if args.json {
         return print::json(&note);

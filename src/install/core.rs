@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use include_dir::{Dir, DirEntry};
+use include_dir::{Dir, DirEntry, include_dir};
 use serde_json::Value;
 
 use super::editor::Editor;
@@ -16,7 +16,10 @@ use crate::host::registration::{self, Handler, STATUS_LINE};
 use crate::host::settings::{Scope, Settings};
 
 const FILES_FEATURE: &str = "commands";
-static FOLDERS: [(&str, Dir); 0] = [];
+static FOLDERS: [(&str, Dir); 2] = [
+    ("commands", include_dir!("$CARGO_MANIFEST_DIR/commands")),
+    ("skills", include_dir!("$CARGO_MANIFEST_DIR/skills")),
+];
 
 pub fn add(editor: &mut Editor, target: &Target, program: &Path) -> Result<()> {
     sync_hooks(

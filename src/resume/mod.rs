@@ -10,6 +10,7 @@ mod store;
 mod words;
 mod work;
 
-pub use packet::{MAX_CHARS, Packet, packet};
-pub use store::{Which, after_compaction, find, save};
+pub use packet::{Packet, packet};
+pub(crate) use store::{Which, find};
+pub use store::{after_compaction, save};
 pub use work::Work;

@@ -3,6 +3,7 @@
 //! A packet is always built afresh while its transcript can be read. The saved copy serves when it
 //! cannot, and records which project and which running client the conversation belonged to.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
@@ -14,12 +15,16 @@ use super::notes;
 use super::packet::{Packet, packet};
 use super::work::Work;
 use crate::config::{self, Config};
-use crate::host::transcript;
+use crate::host::{headless, transcript};
 use crate::state::{self, Conversation, Project};
 use crate::{text, tokens};
 
 const VERSION: u32 = 1;
+const ID_VARIABLE: &str = "CLAUDE_CODE_SESSION_ID";
 const FILE: &str = "packet.json";
+const EARLIER_FILE: &str = "earlier.json";
+/// Each is read again for every packet.
+const MAX_EARLIER: usize = 8;
 const MAX_BYTES: u64 = 1 << 20;
 /// No compaction takes longer, so an older copy belongs to an earlier one.
 const FRESH_SECONDS: i64 = 15 * 60;
@@ -51,6 +56,52 @@ impl Saved {
     }
 }
 
+/// The conversations that one goes on from, oldest first.
+#[derive(Default, Serialize, Deserialize)]
+struct Earlier {
+    version: u32,
+    transcripts: Vec<PathBuf>,
+}
+
+impl Earlier {
+    /// A transcript is named after its conversation.
+    fn file(id: &OsStr) -> Result<PathBuf> {
+        Ok(Conversation::new(&id.to_string_lossy(), None)?.file(EARLIER_FILE))
+    }
+
+    fn of(transcript: &Path) -> Vec<PathBuf> {
+        let read = || {
+            let file = Self::file(transcript.file_stem()?).ok()?;
+            serde_json::from_str::<Self>(&text::read(&file, MAX_BYTES).ok()?).ok()
+        };
+        let earlier = read().filter(|earlier| earlier.version == VERSION);
+        earlier.unwrap_or_default().transcripts
+    }
+
+    /// Notes that the conversation `id` was given the packet of `transcript`, so that its own
+    /// packets keep all that this one held.
+    fn record(id: &str, transcript: &Path) -> Result<()> {
+        let mut transcripts = Self::of(transcript);
+        transcripts.push(transcript.to_owned());
+        if transcripts.len() > MAX_EARLIER {
+            // The first holds the goal.
+            transcripts.remove(1);
+        }
+        let earlier = Self {
+            version: VERSION,
+            transcripts,
+        };
+        state::write_cache(&Self::file(id.as_ref())?, &serde_json::to_vec(&earlier)?)
+    }
+}
+
+/// The work of a conversation, and of those that it goes on from and that can still be read.
+fn read(transcript: &Path) -> Result<Work> {
+    let earlier = Earlier::of(transcript).into_iter().filter(|path| path.is_file());
+    let before = earlier.fold(Work::default(), |work, path| work.followed_by(&path).unwrap_or_default());
+    before.followed_by(transcript)
+}
+
 /// The packet for `work`, with the project's pinned notes. Notes that cannot be read cost only
 /// themselves.
 fn with_notes(project: &Project, work: &Work, budget: usize) -> Packet {
@@ -62,7 +113,7 @@ fn with_notes(project: &Project, work: &Work, budget: usize) -> Packet {
 }
 
 fn build(project: &Project, transcript: &Path, config: &Config) -> Result<Option<String>> {
-    let work = Work::read(transcript)?;
+    let work = read(transcript)?;
     let has_pins = || notes::list(project).is_ok_and(|notes| notes.iter().any(|note| note.pinned));
     Ok((!work.is_empty() || has_pins())
         .then(|| with_notes(project, &work, config.resume_budget).text))
@@ -135,14 +186,7 @@ pub(super) struct Candidate {
 
 /// The transcript of the conversation that this process was started from.
 pub(super) fn own_transcript() -> Option<PathBuf> {
-    let name =
-        config::variable("CLAUDE_CODE_SESSION_ID").filter(|id| !id.contains('/'))? + ".jsonl";
-    let folders = fs::read_dir(transcript::default_folder().ok()?)
-        .ok()?
-        .flatten();
-    folders
-        .map(|folder| folder.path().join(&name))
-        .find(|path| path.is_file())
+    headless::transcript(&config::variable(ID_VARIABLE)?)
 }
 
 /// This worktree's conversations: first one that this client has just cleared, then the latest.
@@ -207,7 +251,7 @@ pub enum Which<'a> {
 /// A packet on request, and the transcript that it is from.
 pub fn find(project: &Project, which: Which, budget: usize) -> Result<(Packet, PathBuf)> {
     if let Which::Transcript(path) = which {
-        let work = Work::read(path)?;
+        let work = read(path)?;
         // A transcript from a folder that is not on this machine gets this project's notes.
         let own = work
             .folder()
@@ -220,7 +264,7 @@ pub fn find(project: &Project, which: Which, budget: usize) -> Result<(Packet, P
     }
     let own = own_transcript();
     if let (Which::Likeliest, Some(own)) = (which, &own) {
-        let work = Work::read(own)?;
+        let work = read(own)?;
         if !work.is_empty() {
             return Ok((with_notes(project, &work, budget), own.clone()));
         }
@@ -232,7 +276,7 @@ pub fn find(project: &Project, which: Which, budget: usize) -> Result<(Packet, P
         {
             continue;
         }
-        let packet = match (Work::read(&candidate.transcript), candidate.saved) {
+        let packet = match (read(&candidate.transcript), candidate.saved) {
             (Ok(work), _) if !work.is_empty() => with_notes(project, &work, budget),
             (Err(_), Some(text)) => Packet {
                 tokens: tokens::estimate(&text),
@@ -241,6 +285,11 @@ pub fn find(project: &Project, which: Which, budget: usize) -> Result<(Packet, P
             },
             _ => continue,
         };
+        if let (Which::Likeliest, Some(id)) = (which, config::variable(ID_VARIABLE))
+            && let Err(error) = Earlier::record(&id, &candidate.transcript)
+        {
+            state::log(&format!("{error:#}"));
+        }
         return Ok((packet, candidate.transcript));
     }
     bail!(

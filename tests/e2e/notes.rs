@@ -136,3 +136,46 @@ fn worktrees_and_subfolders_share_notes_and_other_projects_do_not() {
         assert_eq!(texts(&sandbox).len(), count, "{folder}");
     }
 }
+
+#[test]
+fn what_is_typed_after_the_slash_command_is_a_fact_unless_it_is_exactly_a_command() {
+    let sandbox = Sandbox::new();
+    let typed = |text: &str| {
+        let mut command = sandbox.command(TARE);
+        stdout(pipe(command.args(["note", "typed"]), text.as_bytes()))
+    };
+    let steps = [
+        ("remove 2 retries if a \\!= b\n", "Saved note 1"),
+        ("--pin --force is banned\n", "Saved note 2"),
+        ("pin 1\n", "Pinned note 1: remove 2 retries if a != b"),
+        ("unpin 1\n", "Unpinned note 1"),
+        ("remove 1\n", "Removed note 1"),
+        ("\n", "  2 pinned --force is banned"),
+    ];
+    for (text, start) in steps {
+        let said = typed(text);
+        assert!(said.starts_with(start), "{text}: {said}");
+    }
+}
+
+#[test]
+fn a_prompt_recalls_the_notes_that_match_once_and_with_credentials_masked() {
+    let sandbox = Sandbox::new();
+    for note in [
+        "Invoices are rounded half to even",
+        "The staging database takes PASSWORD=dummy123",
+        "The mailer retries five times",
+    ] {
+        sandbox.tare(&["note", "add", note]);
+    }
+    let recalled = |prompt| sandbox.context("UserPromptSubmit", json!({"prompt": prompt}));
+    let prompt = "why does the staging database refuse me?";
+    assert_eq!(
+        recalled(prompt).unwrap(),
+        "Saved notes on this project (tare):\n- The staging database takes PASSWORD=[masked]"
+    );
+    assert_eq!(recalled(prompt), None);
+    assert_eq!(recalled("center the login button"), None);
+    sandbox.hook("PreCompact", json!({"trigger": "auto"}));
+    assert!(recalled(prompt).is_some());
+}

@@ -13,14 +13,14 @@ const FOOTER_TOKENS: usize = 16;
 /// The parts of a packet, in the order in which they are printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Section {
-    Head,
+    /// Requests, rules, facts and decisions, in the order in which they were said.
+    Dialogue,
+    InHand,
+    Tasks,
     Pins,
     Edited,
-    Words,
-    Tasks,
     Check,
     Failed,
-    Decisions,
     InUse,
 }
 
@@ -28,15 +28,11 @@ impl Section {
     /// Its heading, and what stands before each item.
     fn layout(self) -> (&'static str, &'static str) {
         match self {
-            Self::Head | Self::Check | Self::Edited => ("", "\n"),
-            Self::Pins => ("\nPinned notes:", "\n- "),
-            Self::Words => (
-                "\nThe user's words (a later one overrides an earlier):",
-                " ",
-            ),
+            Self::Dialogue => ("", " "),
+            Self::InHand | Self::Check | Self::Edited => ("", "\n"),
             Self::Tasks => ("\nStill to do:", "\n- "),
+            Self::Pins => ("\nPinned notes:", "\n- "),
             Self::Failed => ("\nDid not work:", "\n- "),
-            Self::Decisions => ("\nEarlier decisions:", "\n- "),
             Self::InUse => ("\nRead lately:", " "),
         }
     }
@@ -61,6 +57,15 @@ impl Item {
             label: String::new(),
             text,
             kind,
+        }
+    }
+
+    /// A part of the dialogue, on a line that starts with `label`.
+    pub fn said(order: (usize, usize), label: &str, kind: &'static str, text: String) -> Self {
+        Self {
+            order,
+            label: format!("\n{label}:"),
+            ..Self::new(Section::Dialogue, 0, kind, text)
         }
     }
 }

@@ -67,8 +67,8 @@ const PHRASES: [(Cue, &str); 14] = [
     (Cue::Frequency, "always|never"),
     (Cue::Description, "it always|it never|is always|is never|are always|are never|was never|\
         were never|was always|its always|its never|this always|this never|that never|that always|\
-        never gets|never got|ive never|have never|has never"),
-    (Cue::Memo, "remember|memorize|memorise|in mind|fyi|btw|by the way|for the record|for reference|\
+        never gets|never got|never used|never called|never read|ive never|have never|has never"),
+    (Cue::Memo, "^ remember|to remember|you remember|should remember|and remember|memorize|memorise|in mind|fyi|btw|by the way|for the record|for reference|\
         future reference|for later|for context|for your information|^ note|note that|take note|\
         make a note|dont forget|do not forget|before i forget|heads up|so you know|you should know|\
         ^ ps|^ unrelated|side note|^ aside|an aside|^ fact|^ facts|fun fact|^ reminder|in case i|\

@@ -243,6 +243,22 @@ fn is_log(text: &str) -> bool {
         || (words.get(2).is_some_and(is_stamp) && digits(words[1]) > 0)
         || words.iter().enumerate().any(has_level)
         || text.contains(" level=")
+        || (words.len() == 1 && first.contains('/') && !first.contains("://"))
+        || (first.contains(':')
+            && digits(first) > 1
+            && matches!(words.get(1), Some(&("warning" | "error"))))
+        || has_columns(text)
+}
+
+/// Programs line up their output with runs of spaces, and people do not.
+fn has_columns(text: &str) -> bool {
+    let gaps = text.split("  ").filter(|cell| !cell.is_empty());
+    let cells = gaps
+        .filter(|cell| !cell.ends_with(['.', '!', '?', ':']))
+        .count();
+    text.contains('\t') && cells > 0 && !is_numbered(text) && text.matches('\t').count() > 1
+        || cells > 2
+        || (cells == 2 && text.contains("   "))
 }
 
 fn is_code(text: &str) -> bool {

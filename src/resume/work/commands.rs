@@ -33,7 +33,9 @@ pub(in crate::resume) struct Commands {
 
 impl Commands {
     pub fn ran(&mut self, command: String, result: &ToolResult, clock: u64) {
-        (self.failed).retain(|run| run.command != command && run.clock + FAILURE_LIFE > clock);
+        // Another go at the same thing replaces a failure, whatever comes of it.
+        let is_retried = |run: &Run| opening(&run.command).eq(opening(&command));
+        (self.failed).retain(|run| !is_retried(run) && run.clock + FAILURE_LIFE > clock);
         let is_check = shell::is_check(&command);
         if !is_check && !result.is_error {
             return;
@@ -65,6 +67,7 @@ impl Run {
         let is_own = |line: &&str| {
             line.contains(char::is_alphanumeric)
                 && !line.starts_with("[tare")
+                && !line.starts_with("$ ")
                 && !line.ends_with("persisted-output>")
         };
         let lines: Vec<&str> = self.output.lines().map(str::trim).filter(is_own).collect();
@@ -77,7 +80,7 @@ impl Run {
         chosen.extend(totals.or(lines.len().checked_sub(1).filter(|_| chosen.is_empty())));
         chosen.sort_unstable();
         chosen.dedup();
-        let mut text = format!("`{}` ", quote(&self.command, MAX_COMMAND_BYTES));
+        let mut text = format!("`{}` ", quote(without_cd(&self.command), MAX_COMMAND_BYTES));
         text += &self
             .exit_code
             .map_or("failed".to_owned(), |code| format!("exited {code}"));
@@ -101,6 +104,19 @@ impl Run {
     pub fn in_brief(&self) -> String {
         self.describe(1)
     }
+}
+
+/// `command` less a first `cd` to an absolute path, which is long and says little.
+fn without_cd(command: &str) -> &str {
+    let rest = command
+        .strip_prefix("cd /")
+        .and_then(|rest| rest.split_once([' ', '\n', ';']));
+    rest.map_or(command, |(_, rest)| rest.trim_start_matches(['&', ' ']))
+}
+
+/// The program and its first argument.
+fn opening(command: &str) -> impl Iterator<Item = &str> {
+    without_cd(command).split_whitespace().take(2)
 }
 
 fn names_trouble(line: &str) -> bool {

@@ -15,6 +15,10 @@ const MAX_SENTENCES: usize = 20_000;
 const RECENT_RULES: usize = 64;
 const MAX_SAID: usize = 4;
 
+/// When something was said: the number of the prompt that it is in or follows, and then a number
+/// that grows through the prompt's sentences and on through the reply.
+pub(in crate::resume) type Place = (usize, usize);
+
 /// One thing that the user sent.
 pub(in crate::resume) struct Prompt {
     /// Counts from 1.
@@ -44,8 +48,7 @@ impl Prompt {
 pub(in crate::resume) struct Said {
     pub text: String,
     pub by_user: bool,
-    /// The number of the prompt that it is in or follows.
-    pub prompt: usize,
+    pub place: Place,
 }
 
 #[derive(Default)]
@@ -54,6 +57,8 @@ pub(in crate::resume) struct Dialogue {
     older: VecDeque<Prompt>,
     recent: VecDeque<Prompt>,
     count: usize,
+    /// The second half of the present [`Place`].
+    heard: usize,
     older_sentences: usize,
     /// Rules and facts that there was no room to remember.
     pub forgotten: usize,
@@ -122,14 +127,14 @@ impl Dialogue {
             answers: None,
             is_opening,
         };
-        for sentence in prompt
-            .sentences
-            .iter_mut()
-            .filter(|sentence| sentence.author == Author::User)
-        {
-            self.follow_rules(sentence);
-            self.listen(&sentence.text, true);
+        for (at, sentence) in prompt.sentences.iter_mut().enumerate() {
+            if sentence.author == Author::User {
+                self.heard = at;
+                self.follow_rules(sentence);
+                self.listen(&sentence.text, true);
+            }
         }
+        self.heard = prompt.sentences.len();
         if prompt.has_substance() {
             self.next_step = None;
         } else {
@@ -223,8 +228,9 @@ impl Dialogue {
         let said = Said {
             text,
             by_user,
-            prompt: self.count,
+            place: (self.count, self.heard),
         };
+        self.heard += 1;
         let list = match signal {
             Signal::Decision => {
                 self.choice = None;

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use crate::host::transcript::ReadRange;
 use crate::text;
 
 /// The latest ranges of a file are the ones in use.
@@ -61,13 +60,21 @@ impl Files {
         }
     }
 
-    pub fn read(&mut self, path: &str, range: Option<ReadRange>, clock: u64) {
+    /// `range` is the first line and the count. What lies outside the project is not its work.
+    pub fn read(&mut self, path: &str, range: Option<(u64, u64)>, clock: u64) {
+        if path.starts_with('/')
+            && self
+                .root()
+                .is_some_and(|root| !Path::new(path).starts_with(root))
+        {
+            return;
+        }
         let file = self.files.entry(path.to_owned()).or_default();
         file.read = Some(clock);
-        let Some(range) = range.filter(|range| range.lines > 0) else {
+        let Some((start, lines)) = range.filter(|&(_, lines)| lines > 0) else {
             return;
         };
-        let (mut first, mut last) = (range.start, range.start.saturating_add(range.lines - 1));
+        let (mut first, mut last) = (start, start.saturating_add(lines - 1));
         file.ranges.retain(|&(start, end)| {
             let is_apart = end.saturating_add(1) < first || last.saturating_add(1) < start;
             if !is_apart {

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use crate::host::transcript::{self, Call, Event, Input, Outcome, Row, ToolResult};
 use commands::Commands;
-pub(super) use dialogue::{Dialogue, Prompt, Said};
+pub(super) use dialogue::{Dialogue, Place, Prompt, Said};
 use files::Files;
 use tasks::Tasks;
 
@@ -38,9 +38,10 @@ pub struct Work {
 /// A call that waits for its result.
 enum Pending {
     Edit(String),
+    /// `asked` is the first line and the count, unless the whole file was asked for.
     Read {
         path: String,
-        is_part: bool,
+        asked: Option<(u64, Option<u64>)>,
     },
     Bash {
         command: String,
@@ -55,8 +56,12 @@ enum Pending {
 impl Work {
     /// From a conversation's transcript and its subagents' files.
     pub fn read(path: &Path) -> Result<Self> {
-        let mut work = Self::default();
-        let stats = transcript::read(path, |row, event| work.see(row, event, row.is_main()))
+        Self::default().followed_by(path)
+    }
+
+    /// With a conversation that went on from this.
+    pub(super) fn followed_by(mut self, path: &Path) -> Result<Self> {
+        let stats = transcript::read(path, |row, event| self.see(row, event, row.is_main()))
             .with_context(|| format!("cannot read {}", path.display()))?;
         ensure!(
             stats.records > 0 || stats.damaged == 0,
@@ -65,10 +70,10 @@ impl Work {
         );
         for file in transcript::subagent_files(path) {
             // One unreadable subagent must not cost the whole packet.
-            let _ = transcript::read(&file, |row, event| work.see(row, event, false));
+            let _ = transcript::read(&file, |row, event| self.see(row, event, false));
         }
-        work.settle();
-        Ok(work)
+        self.settle();
+        Ok(self)
     }
 
     /// From the text of one transcript.
@@ -130,7 +135,9 @@ impl Work {
                     limit,
                 } => Some(Pending::Read {
                     path: path.into_owned(),
-                    is_part: offset.is_some() || limit.is_some(),
+                    asked: offset
+                        .or(limit)
+                        .map(|_| (offset.unwrap_or(1).max(1), limit)),
                 }),
                 Input::TaskCreate { subject, .. } => {
                     Some(Pending::TaskCreate(subject.decode().into_owned()))
@@ -190,8 +197,11 @@ impl Work {
                 }
             }
             (Pending::Edit(path), Outcome::Done) => self.files.edit(&path, self.clock, is_main),
-            (Pending::Read { path, is_part }, Outcome::Done) => {
-                let range = is_part.then(|| result.read_range()).flatten();
+            (Pending::Read { path, asked }, Outcome::Done) => {
+                let range = asked.and_then(|(start, limit)| {
+                    let got = result.read_range().map(|range| (range.start, range.lines));
+                    got.or(limit.map(|lines| (start, lines)))
+                });
                 self.files.read(&path, range, self.clock);
             }
             (Pending::TaskCreate(subject), Outcome::Done) => {

@@ -1,0 +1,159 @@
+//! Reading results: tare's own lines, and another harness's that have only the basic fields.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use crate::bench::plan::{self, Kind};
+use crate::bench::record::VERSION;
+use crate::host::window;
+use crate::text;
+
+const MAX_FILE_BYTES: u64 = 64 << 20;
+pub(super) const UNRECORDED: &str = "not recorded";
+#[rustfmt::skip]
+const NUMBERS: [&str; 17] = [
+    "threshold", "trial", "task_score", "max_score", "canary_recall", "canary_total",
+    "preservation_rate", "token_count", "compaction_events", "duration_seconds", "cost_usd",
+    "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "requests",
+    "first_cache_read_tokens",
+];
+
+/// A trial that ran to its end.
+pub(super) struct Line {
+    pub kind: Kind,
+    /// Which file it is from.
+    pub source: usize,
+    fields: Value,
+    numbers: BTreeMap<&'static str, f64>,
+}
+
+impl Line {
+    pub fn number(&self, name: &str) -> Option<f64> {
+        self.numbers.get(name).copied()
+    }
+
+    pub fn word(&self, name: &str) -> String {
+        match &self.fields[name] {
+            Value::Null => UNRECORDED.to_owned(),
+            Value::String(word) => word.trim().to_owned(),
+            other => other.to_string(),
+        }
+    }
+
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        match &self.fields[name] {
+            Value::String(word) => Some(!crate::config::means_off(word)),
+            other => other.as_bool(),
+        }
+    }
+
+    /// The window's size, and its name in one spelling.
+    pub fn window(&self) -> (u64, String) {
+        let word = self.word("context_window");
+        window::parse_tokens(&word).map_or((0, word), |size| (size, plan::window_name(size)))
+    }
+
+    fn parse(fields: Value, source: usize) -> Result<Self> {
+        ensure!(
+            fields["version"]
+                .as_u64()
+                .is_none_or(|version| version <= VERSION.into() || fields["key"].is_null()),
+            "written by a newer tare; upgrade to read it"
+        );
+        let mut numbers = BTreeMap::new();
+        for name in NUMBERS {
+            let number = match &fields[name] {
+                Value::Null => continue,
+                Value::String(word) if word.trim().is_empty() => continue,
+                Value::String(word) => word.trim().trim_end_matches('%').parse().ok(),
+                other => other.as_f64(),
+            };
+            let number = number.filter(|number| (0.0..1e15).contains(number));
+            numbers.insert(
+                name,
+                number.with_context(|| {
+                    format!("`{name}` is {}, which is no count or amount", fields[name])
+                })?,
+            );
+        }
+        if let (Some(&recalled), Some(&all)) =
+            (numbers.get("canary_recall"), numbers.get("canary_total"))
+            && all > 0.0
+        {
+            numbers
+                .entry("preservation_rate")
+                .or_insert(100.0 * recalled / all);
+        }
+        if let Some(rate) = numbers
+            .get("preservation_rate")
+            .filter(|&&rate| rate > 100.0)
+        {
+            bail!("`preservation_rate` is {rate}, and must be from 0 to 100");
+        }
+        let kind = match serde_json::from_value(fields["experiment"].clone()) {
+            _ if numbers.contains_key("threshold") => Kind::Compact,
+            Ok(kind @ (Kind::Ab | Kind::Ablate)) => kind,
+            _ => {
+                bail!("not a result: it has no `threshold`, and is from neither `ab` nor `ablate`")
+            }
+        };
+        Ok(Self {
+            kind,
+            source,
+            fields,
+            numbers,
+        })
+    }
+}
+
+/// The finished trials of some files, and how many of each other status they hold.
+pub(super) fn read(paths: &[PathBuf]) -> Result<(Vec<Line>, BTreeMap<String, usize>)> {
+    let (mut lines, mut unfinished) = (Vec::new(), BTreeMap::new());
+    let mut seen = BTreeSet::new();
+    for (source, path) in paths.iter().enumerate() {
+        let path = if path.is_dir() {
+            path.join("results.jsonl")
+        } else {
+            path.clone()
+        };
+        let content = text::read(&path, MAX_FILE_BYTES)
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        for (index, text) in content.split_inclusive(['\n']).enumerate() {
+            let place = || format!("{}:{}", path.display(), index + 1);
+            let mut set_aside = |why: String| *unfinished.entry(why).or_default() += 1;
+            for fields in serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'))
+                .into_iter::<Value>()
+            {
+                let fields = match fields {
+                    Err(error) if error.is_eof() && !text.ends_with('\n') && index > 0 => {
+                        set_aside("cut short".into());
+                        break;
+                    }
+                    other => other.with_context(|| format!("{}: not a line of JSON", place()))?,
+                };
+                let line = Line::parse(fields, source).with_context(place)?;
+                // A file given twice, or a copy of one, must not double N.
+                if !line.fields["key"].is_null()
+                    && !seen.insert((line.word("key"), line.word("session_id")))
+                {
+                    continue;
+                }
+                let status = line.word("status").to_lowercase();
+                let is_scored = ["task_score", "preservation_rate"]
+                    .iter()
+                    .any(|name| line.number(name).is_some());
+                match status.as_str() {
+                    "ok" | "success" | "completed" | UNRECORDED if is_scored => lines.push(line),
+                    "ok" | "success" | "completed" | UNRECORDED => {
+                        set_aside("without a score".into())
+                    }
+                    _ => set_aside(status),
+                }
+            }
+        }
+    }
+    Ok((lines, unfinished))
+}

@@ -1,0 +1,46 @@
+//! What a trial will hold and cost, modelled before anything runs.
+
+use crate::host::transcript::Usage;
+use crate::insight::prices::Price;
+
+/// About what the system prompt and a few tools take.
+pub(super) const BASE_TOKENS: u64 = 10_000;
+const REQUESTS_PER_PROMPT: u64 = 6;
+const OUTPUT_TOKENS: u64 = 350;
+const SUMMARY_TOKENS: u64 = 4_000;
+
+/// One prompt: what it adds to the context, and whether the agent works on it with tools.
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub tokens: u64,
+    pub is_work: bool,
+}
+
+/// The cost of a conversation in which all that was sent before comes from the cache.
+pub(super) fn usd(
+    steps: impl IntoIterator<Item = Step>,
+    trigger: Option<u64>,
+    price: &Price,
+) -> f64 {
+    let request = |cached, new, output| {
+        price.usd(&Usage {
+            cache_read: cached,
+            cache_write_5m: new,
+            output,
+            ..Usage::default()
+        })
+    };
+    let (mut context, mut usd) = (BASE_TOKENS, request(0, BASE_TOKENS, 0));
+    for step in steps {
+        if trigger.is_some_and(|trigger| context >= trigger) {
+            usd += request(context, SUMMARY_TOKENS, SUMMARY_TOKENS);
+            context = BASE_TOKENS + SUMMARY_TOKENS;
+        }
+        usd += request(context, step.tokens, OUTPUT_TOKENS);
+        context += step.tokens;
+        if step.is_work {
+            usd += (REQUESTS_PER_PROMPT - 1) as f64 * request(context, 0, OUTPUT_TOKENS);
+        }
+    }
+    usd
+}

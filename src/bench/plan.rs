@@ -1,0 +1,408 @@
+//! Which trials an experiment has, and in which order. Making a plan runs nothing.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::estimate::{self, BASE_TOKENS, Step};
+use super::task::Task;
+use crate::config::{self, Part};
+use crate::host::headless;
+use crate::host::window::{self, Knobs};
+use crate::insight::prices::Prices;
+use crate::report::{Page, Section, Table, format};
+
+const QUESTIONS: usize = 5;
+/// Padding goes this far past the trigger, since sizes are estimates.
+pub(super) const PAD_MARGIN: u64 = 4_000;
+/// A larger prompt could jump from below the highest trigger to past the end of the window.
+pub(super) const MAX_PAD_TOKENS: u64 = 25_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Ab,
+    Ablate,
+    Compact,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ab => "ab",
+            Self::Ablate => "ablate",
+            Self::Compact => "compact",
+        }
+    }
+
+    /// The arm that the others are compared with.
+    pub(super) fn baseline(self) -> &'static str {
+        if self == Self::Ablate { "full" } else { "off" }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cache {
+    /// No earlier run had its system prompt.
+    Cold,
+    /// It repeats the cold run just before it.
+    Warm,
+}
+
+impl Cache {
+    pub(super) fn name(self) -> &'static str {
+        if self == Self::Cold { "cold" } else { "warm" }
+    }
+}
+
+/// What is the same in every arm.
+#[derive(Debug, Serialize)]
+pub struct Common {
+    pub model: String,
+    pub max_turns: u32,
+    pub seed: u64,
+    /// Pairs, or trials of each cell.
+    pub trials: u32,
+}
+
+/// The levels of the compaction experiment.
+pub struct Factors {
+    pub thresholds: Vec<u32>,
+    pub windows: Vec<u64>,
+    pub packets: Vec<bool>,
+    pub pads: bool,
+    pub runs_unreachable: bool,
+}
+
+/// Where a cell compacts.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Compaction {
+    pub threshold: u32,
+    pub context_window: String,
+    #[serde(skip)]
+    window: u64,
+    pub packet: bool,
+    pub trigger_tokens: u64,
+    /// Whether the context is padded until it compacts.
+    pub padded: bool,
+    /// What is planned to go between the first prompt and the second.
+    pub pad_tokens: u64,
+}
+
+/// One condition.
+#[derive(Debug, Serialize)]
+pub(super) struct Cell {
+    pub task: String,
+    #[serde(skip)]
+    pub task_index: usize,
+    pub arm: String,
+    #[serde(skip)]
+    pub parts: Vec<Part>,
+    #[serde(flatten)]
+    pub compaction: Option<Compaction>,
+    /// About how large the context gets, without padding.
+    pub expected_tokens: u64,
+    /// Why it is not run.
+    pub skipped: Option<&'static str>,
+    pub runs: usize,
+    pub estimated_usd_per_run: f64,
+}
+
+impl Cell {
+    /// Every switch is set, so that none of the user's own decides what an arm does.
+    pub fn variables(&self) -> BTreeMap<String, String> {
+        let switch = |name: &str, is_on: bool| (name.to_owned(), u8::from(is_on).to_string());
+        let parts = Part::ALL.map(|part| switch(part.variable(), self.parts.contains(&part)));
+        let mut variables = BTreeMap::from(parts);
+        variables.extend([switch(config::MASTER_VARIABLE, !self.parts.is_empty())]);
+        variables.insert("TARE_PROFILE".into(), "safe".into());
+        if let Some(at) = &self.compaction {
+            variables.extend(headless::compaction_variables(at.window, at.threshold));
+        }
+        variables
+    }
+
+    pub fn label(&self) -> String {
+        match &self.compaction {
+            Some(at) => format!(
+                "{} {} {}% packet {}",
+                self.task, at.context_window, at.threshold, self.arm
+            ),
+            None => format!("{} {}", self.task, self.arm),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(super) struct Trial {
+    /// An index into the plan's cells.
+    pub cell: usize,
+    /// Counts from 1. Runs with the same number, task and cache are paired.
+    pub trial: u32,
+    pub cache: Cache,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Plan {
+    pub experiment: Kind,
+    #[serde(flatten)]
+    pub(super) common: Common,
+    #[serde(skip)]
+    pub(super) tasks: Vec<Task>,
+    pub(super) cells: Vec<Cell>,
+    pub(super) order: Vec<Trial>,
+    pub estimated_usd: f64,
+}
+
+fn steps(task: &Task) -> Vec<Step> {
+    task.sizes()
+        .into_iter()
+        .map(|tokens| Step {
+            tokens,
+            is_work: true,
+        })
+        .collect()
+}
+
+/// `tokens` of padding, as the sizes of its prompts.
+pub(super) fn pad_sizes(tokens: u64) -> impl Iterator<Item = u64> {
+    let prompts = tokens.div_ceil(MAX_PAD_TOKENS);
+    (0..prompts).map(move |_| tokens.div_ceil(prompts))
+}
+
+impl Plan {
+    /// tare off against tare on, or for an ablation, all of tare against all but each of `parts`.
+    pub fn paired(
+        kind: Kind,
+        common: Common,
+        tasks: Vec<Task>,
+        parts: &[Part],
+        caches: &[Cache],
+        prices: &Prices,
+    ) -> Self {
+        let without = |&part: &Part| {
+            (
+                format!("no-{}", part.name()),
+                Part::ALL
+                    .into_iter()
+                    .filter(|&other| other != part)
+                    .collect(),
+            )
+        };
+        let arms: Vec<(String, Vec<Part>)> = match kind {
+            Kind::Ablate => std::iter::once(("full".into(), Part::ALL.to_vec()))
+                .chain(parts.iter().map(without))
+                .collect(),
+            _ => vec![
+                ("off".into(), Vec::new()),
+                ("on".into(), Part::ALL.to_vec()),
+            ],
+        };
+        let price = prices.of(&common.model);
+        let mut cells = Vec::new();
+        for (task_index, task) in tasks.iter().enumerate() {
+            cells.extend(arms.iter().cloned().map(|(arm, parts)| Cell {
+                task: task.name.clone(),
+                task_index,
+                arm,
+                parts,
+                compaction: None,
+                expected_tokens: BASE_TOKENS + task.sizes().iter().sum::<u64>(),
+                skipped: None,
+                runs: 0,
+                estimated_usd_per_run: estimate::usd(steps(task), None, &price),
+            }));
+        }
+        Self::ordered(kind, common, tasks, cells, caches)
+    }
+
+    pub fn compact(common: Common, tasks: Vec<Task>, factors: &Factors, prices: &Prices) -> Self {
+        let mut cells = Vec::new();
+        for (index, task) in tasks.iter().enumerate() {
+            for &size in &factors.windows {
+                for &threshold in &factors.thresholds {
+                    let cell = |&packet| {
+                        compaction_cell(
+                            (index, task),
+                            (size, threshold, packet),
+                            factors,
+                            &common.model,
+                            prices,
+                        )
+                    };
+                    cells.extend(factors.packets.iter().map(cell));
+                }
+            }
+        }
+        Self::ordered(Kind::Compact, common, tasks, cells, &[Cache::Cold])
+    }
+
+    /// Each round runs every cell of a task once, in its own random order, so that drift over the
+    /// hours falls on all arms alike.
+    fn ordered(
+        experiment: Kind,
+        common: Common,
+        tasks: Vec<Task>,
+        mut cells: Vec<Cell>,
+        caches: &[Cache],
+    ) -> Self {
+        let mut random = fastrand::Rng::with_seed(common.seed);
+        let mut order = Vec::new();
+        for trial in 1..=common.trials {
+            for task_index in 0..tasks.len() {
+                let is_due = |&cell: &usize| {
+                    cells[cell].task_index == task_index && cells[cell].skipped.is_none()
+                };
+                let mut round: Vec<usize> = (0..cells.len()).filter(is_due).collect();
+                random.shuffle(&mut round);
+                for cell in round {
+                    cells[cell].runs += caches.len();
+                    order.extend(caches.iter().map(|&cache| Trial { cell, trial, cache }));
+                }
+            }
+        }
+        let mut plan = Self {
+            experiment,
+            common,
+            tasks,
+            cells,
+            order,
+            estimated_usd: 0.0,
+        };
+        plan.estimated_usd = plan.usd(&plan.order);
+        plan
+    }
+
+    pub(super) fn usd(&self, trials: &[Trial]) -> f64 {
+        trials.iter().fold(0.0, |usd, trial| {
+            usd + self.cells[trial.cell].estimated_usd_per_run
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.order.is_empty()
+    }
+
+    /// The matrix, as a dry run prints it.
+    pub fn page(&self) -> Page {
+        let is_compact = self.experiment == Kind::Compact;
+        let headings = ["Cell", "Trigger", "Context", "Padding", "Runs", "Cost"];
+        let is_shown = |column: &usize| is_compact || ![1, 3].contains(column);
+        let mut table = Table::new(
+            (0..headings.len())
+                .filter(is_shown)
+                .map(|column| headings[column]),
+        );
+        for cell in &self.cells {
+            let (trigger, pad) = cell
+                .compaction
+                .as_ref()
+                .map_or((0, 0), |at| (at.trigger_tokens, at.pad_tokens));
+            let row = [
+                cell.label(),
+                format::count(trigger),
+                format::tokens(cell.expected_tokens as f64),
+                format::tokens(pad as f64),
+                cell.skipped
+                    .map_or_else(|| cell.runs.to_string(), |why| format!("skipped: {why}")),
+                format::usd(cell.estimated_usd_per_run * cell.runs as f64),
+            ];
+            table.row(
+                (0..row.len())
+                    .filter(is_shown)
+                    .map(|column| row[column].clone()),
+            );
+        }
+        let is_warmed = self.order.iter().any(|trial| trial.cache == Cache::Warm);
+        let Common {
+            model,
+            max_turns,
+            seed,
+            trials,
+        } = &self.common;
+        let subtitle = format!(
+            "model {model}, at most {max_turns} turns a prompt, N={trials} a cell, {} cache, seed {seed}",
+            if is_warmed { "cold and warm" } else { "cold" },
+        );
+        let mut section = Section::new("").table(table).text(format!(
+            "{}, at an estimated cost of {} (modelled from list prices; real runs can differ severalfold).",
+            format::counted(self.order.len() as u64, "run"),
+            format::usd(self.estimated_usd),
+        ));
+        if self.cells.iter().any(|cell| cell.skipped.is_some()) {
+            section = section.note(
+                "A cell is out of reach when its context would stay below its trigger. --pad fills the \
+                 context until it compacts, and --all runs such cells as they are.",
+            );
+        }
+        Page::new(format!("tare bench {}", self.experiment.name()), subtitle).section(section)
+    }
+}
+
+fn compaction_cell(
+    (task_index, task): (usize, &Task),
+    (size, threshold, packet): (u64, u32, bool),
+    factors: &Factors,
+    model: &str,
+    prices: &Prices,
+) -> Cell {
+    let knobs = Knobs {
+        window: Some(size),
+        percent: Some(threshold.into()),
+        ..Knobs::default()
+    };
+    let context_size = window::context_size(model, 0, &knobs);
+    let trigger = window::point(model, context_size, &knobs).tokens;
+    let mut steps = steps(task);
+    let size_after =
+        |prompts: usize| BASE_TOKENS + steps[..prompts].iter().map(|step| step.tokens).sum::<u64>();
+    let expected_tokens = size_after(steps.len());
+    let is_in_reach = expected_tokens >= trigger;
+    // The compaction should come in the middle of the work, where it can do harm.
+    let lacking = (trigger + PAD_MARGIN).saturating_sub(size_after(steps.len().div_ceil(2)));
+    let pad_tokens = if factors.pads && !is_in_reach {
+        lacking
+    } else {
+        0
+    };
+    let aside = |tokens| Step {
+        tokens,
+        is_work: false,
+    };
+    steps.splice(1..1, pad_sizes(pad_tokens).map(aside));
+    steps.extend([aside(50); QUESTIONS]);
+    let skipped = if size > context_size {
+        Some("the model has 200K")
+    } else {
+        (!is_in_reach && !factors.pads && !factors.runs_unreachable).then_some("out of reach")
+    };
+    Cell {
+        task: task.name.clone(),
+        task_index,
+        arm: if packet { "on" } else { "off" }.into(),
+        parts: if packet {
+            vec![Part::Resume]
+        } else {
+            Vec::new()
+        },
+        compaction: Some(Compaction {
+            threshold,
+            context_window: window_name(size),
+            window: size,
+            packet,
+            trigger_tokens: trigger,
+            padded: factors.pads,
+            pad_tokens,
+        }),
+        expected_tokens,
+        skipped,
+        runs: 0,
+        estimated_usd_per_run: estimate::usd(steps, Some(trigger), &prices.of(model)),
+    }
+}
+
+/// `200K` or `1M`.
+pub(super) fn window_name(size: u64) -> String {
+    format::tokens(size as f64).to_uppercase()
+}
