@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::print;
 use crate::config;
-use crate::retrieve::{self, Excerpt, Reader};
+use crate::retrieve::{Declarations, Excerpt, Reader};
 
 /// Prints one declaration of a file, with its documentation and line numbers
 #[derive(Debug, clap::Args)]
@@ -27,7 +27,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let reader = Reader::current()?;
     let excerpt = reader.excerpt(&args.file, |path, source| {
-        retrieve::symbol(path, source, &args.name)
+        Declarations::of(path, source)?.named(&args.name)
     })?;
     serve(&reader, &excerpt, args.json)
 }

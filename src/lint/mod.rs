@@ -157,7 +157,7 @@ impl fmt::Display for Report {
         if self.conversations > 0 {
             let searched = counted(self.conversations as u64, "conversation");
             rows.extend(self.servers.iter().filter(|server| server.calls == 0).map(|server| {
-                format!("MCP server {}: never used in this project's last {searched}; /mcp can disable it", server.name)
+                format!("MCP server {}: never used in this project ({searched} searched); /mcp can disable it", server.name)
             }));
         } else if !self.servers.is_empty() {
             rows.push(

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::insight::ledger::{self, Item};
 use crate::resume::notes;
-use crate::retrieve::{self, Budget, Excerpt, Reader};
+use crate::retrieve::{self, Budget, Declarations, Excerpt, Reader};
 use crate::text;
 
 /// Well under the size at which the client puts a reply in a file instead.
@@ -208,7 +208,7 @@ fn slice(
 fn symbol(reader: &Reader, arguments: &Arguments) -> Result<String> {
     let name = given(arguments.text("name"), "name")?;
     slice(reader, arguments, |path, source| {
-        retrieve::symbol(path, source, name)
+        Declarations::of(path, source)?.named(name)
     })
 }
 

@@ -41,6 +41,9 @@ pub(super) fn named(
         .filter(|it| it.name == name)
         .cloned())
     .collect();
+    for it in &mut found {
+        it.has_errors |= file.took_outer_closer(it.line as usize - 1, it.end as usize - 1);
+    }
     let mut lines: Vec<usize> = found.iter().map(|it| it.line as usize - 1).collect();
     let mut mentions: Vec<usize> = (0..file.lines.len())
         .filter(|&at| !is_sound[at] && file.is_code(at) && has_word(file.lines[at], name))
@@ -111,6 +114,15 @@ impl File<'_> {
             || self.text(at) == "where"
     }
 
+    /// What begins at `at` lacks a closing brace if it ends on one that is less indented.
+    fn took_outer_closer(&self, at: usize, end: usize) -> bool {
+        let is_closer = self
+            .lines
+            .get(end)
+            .is_some_and(|line| line.trim().trim_end_matches(';') == "}");
+        self.language != Language::Python && is_closer && self.indent(end) < self.indent(at)
+    }
+
     /// The nearest line above `at` that begins something at no more than `indent`.
     fn head_above(
         &self,
@@ -126,7 +138,16 @@ impl File<'_> {
     /// The first line of the comments, decorators and attributes above `at`.
     fn lead(&self, at: usize) -> usize {
         let (mut start, indent) = (at, self.indent(at));
-        while let Some(above) = self.head_above(start, indent, |it| !self.text(it).is_empty()) {
+        loop {
+            // The lines inside a block comment can look like anything.
+            let last = (0..start).rev().find(|&it| !self.text(it).is_empty());
+            let comment = (last.filter(|&it| self.text(it).ends_with("*/")))
+                .and_then(|last| (0..=last).rev().find(|&it| self.lines[it].contains("/*")));
+            let Some(above) =
+                comment.or_else(|| self.head_above(start, indent, |it| !self.text(it).is_empty()))
+            else {
+                break;
+            };
             let is_return_type = matches!(self.language, Language::C | Language::Cpp)
                 && above + 1 == at
                 && self.is_code(above)
@@ -228,7 +249,8 @@ impl File<'_> {
                 // A piece that parses cleanly and declares nothing here is only a use of the name.
                 if parsed.has_errors { continue } else { break }
             };
-            let whole_end = line(it.end).filter(|_| !it.has_errors);
+            let whole_end = line(it.end)
+                .filter(|&last| !it.has_errors && !self.took_outer_closer(at, last as usize - 1));
             let it = Definition {
                 line: at as u32 + 1,
                 start: line(it.start)?,

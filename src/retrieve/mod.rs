@@ -19,4 +19,4 @@ pub use map::{Budget, map};
 pub use outline::outline;
 pub(crate) use reader::Reader;
 pub use slice::{Excerpt, Slice, lines};
-pub use symbol::symbol;
+pub use symbol::Declarations;

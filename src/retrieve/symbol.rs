@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Excerpt, Slice, isolate};
-use crate::index::syntax::{self, Definition, Kind, Language};
+use crate::index::syntax::{self, Definition, Kind, Language, Parsed};
 use crate::text;
 
 const SUGGESTIONS: usize = 5;
@@ -38,7 +38,7 @@ impl Wanted {
             owners.is_empty() || owners.split('.').all(|owner| scope.any(|it| it == owner));
         let is_constructor = definition.scope.rsplit('.').next() == Some(&definition.name);
         let steps = match definition.scope.strip_suffix(owners) {
-            Some("") => 0,
+            Some("") if !definition.local || !owners.is_empty() => 0,
             Some(_) if !is_constructor || !owners.is_empty() => 1,
             _ => 2,
         };
@@ -81,7 +81,7 @@ impl Wanted {
             |key: &&str| text::one_line(&names[names.partition_point(|it| it.0.as_str() < *key)].1);
         match nearest.iter().map(full).collect::<Vec<_>>().join(", ") {
             list if list.is_empty() => list,
-            list => format!("; the nearest names are {list}"),
+            list => format!("; nearest: {list}"),
         }
     }
 }
@@ -92,53 +92,80 @@ impl std::fmt::Display for Wanted {
     }
 }
 
-/// Every declaration of `name` in `source`, with its doc comment, decorators and attributes.
-pub fn symbol(path: &str, source: &str, name: &str) -> Result<Excerpt> {
-    let shown = text::one_line(path);
-    let language = Language::of(path).with_context(|| {
+/// A file, parsed just now.
+pub struct Declarations<'a> {
+    path: &'a str,
+    source: &'a str,
+    language: Language,
+    parsed: Parsed,
+}
+
+impl<'a> Declarations<'a> {
+    pub fn of(path: &'a str, source: &'a str) -> Result<Self> {
+        let shown = text::one_line(path);
+        let language = Language::of(path).with_context(|| {
         format!("{shown} is not Python, TypeScript, JavaScript, Rust, Go, Java, C or C++; `lines` reads any text")
     })?;
-    let wanted = Wanted::new(name);
-    ensure!(
-        !wanted.last().is_empty(),
-        "give the name of a declaration, such as Order.price"
-    );
-    let parsed = syntax::parse(language, source);
-    ensure!(
-        !parsed.abandoned,
-        "{shown} is too large or too slow to parse; `lines` can read it"
-    );
-    let mut found = match parsed.has_errors {
-        true => wanted.among(isolate::named(language, source, &parsed, wanted.last()).into_iter()),
-        false => Vec::new(),
-    };
-    if found.is_empty() {
-        found = wanted.among(
-            parsed
-                .definitions
-                .iter()
-                .filter(|it| wanted.distance(it).is_some())
-                .cloned(),
+        let parsed = syntax::parse(language, source);
+        ensure!(
+            !parsed.abandoned,
+            "{shown} is too large or too slow to parse; `lines` can read it"
         );
+        Ok(Self {
+            path,
+            source,
+            language,
+            parsed,
+        })
     }
-    if found.is_empty() {
-        bail!(
-            "{shown} does not declare {wanted}{}",
-            wanted.suggestions(parsed.definitions.into_iter())
+
+    /// Every declaration of `name`, with its doc comment, decorators and attributes.
+    pub fn named(&self, name: &str) -> Result<Excerpt> {
+        let Self {
+            path,
+            source,
+            language,
+            ref parsed,
+        } = *self;
+        let (shown, wanted) = (text::one_line(path), Wanted::new(name));
+        ensure!(
+            !wanted.0.is_empty(),
+            "give the name of a declaration, such as Order.price"
         );
+        let mut found = match parsed.has_errors {
+            true => {
+                wanted.among(isolate::named(language, source, parsed, wanted.last()).into_iter())
+            }
+            false => Vec::new(),
+        };
+        if found.is_empty() {
+            found = wanted.among(
+                parsed
+                    .definitions
+                    .iter()
+                    .filter(|it| wanted.distance(it).is_some())
+                    .cloned(),
+            );
+        }
+        if found.is_empty() {
+            bail!(
+                "{shown} does not declare {wanted}{}",
+                wanted.suggestions(parsed.definitions.iter().cloned())
+            );
+        }
+        found.sort_by_key(|it| (it.start, std::cmp::Reverse(it.end)));
+        let slice = |it: Definition| Slice {
+            name: Some(it.qualified()),
+            kind: Some(it.kind),
+            start: it.start as usize,
+            end: it.end as usize,
+            approximate: it.has_errors,
+            text: String::new(),
+        };
+        Ok(Excerpt::new(
+            path,
+            source,
+            found.into_iter().map(slice).collect(),
+        ))
     }
-    found.sort_by_key(|it| (it.start, std::cmp::Reverse(it.end)));
-    let slice = |it: Definition| Slice {
-        name: Some(it.qualified()),
-        kind: Some(it.kind),
-        start: it.start as usize,
-        end: it.end as usize,
-        approximate: it.has_errors,
-        text: String::new(),
-    };
-    Ok(Excerpt::new(
-        path,
-        source,
-        found.into_iter().map(slice).collect(),
-    ))
 }

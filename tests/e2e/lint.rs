@@ -1,1 +1,142 @@
-//! Not written yet.
+//! `tare lint`.
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, TARE, pipe, stdout};
+
+const INSTRUCTIONS: &str = "# Shop
+
+See @docs/style.md and `@docs/unread.md`.
+
+- Always run the tests before committing.
+- Money is kept in whole cents everywhere, and is rounded only when it is shown to a customer.
+";
+
+fn project() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("CLAUDE.md", INSTRUCTIONS);
+    let style = "@../CLAUDE.md\n\n1. always run the tests before committing\n\nUse short names.\n\
+                 Money is kept in whole cents\neverywhere, and is rounded only\nwhen it is shown to a customer.\n";
+    sandbox.write("docs/style.md", style);
+    sandbox.write("docs/unread.md", "Never loaded.\n");
+    sandbox
+}
+
+fn distinct_words(stem: &str, count: usize) -> String {
+    (0..count).map(|n| format!("{stem}{n} ")).collect()
+}
+
+/// Counts of tokens are estimates, which other tests pin down.
+fn without_counts(report: &str) -> String {
+    let counts = regex::Regex::new(r"(?m)[\d,]+ tokens|^ +[\d,]+").unwrap();
+    counts.replace_all(report, "N").into_owned()
+}
+
+#[test]
+fn it_names_repeated_and_oversized_passages_by_line() {
+    let sandbox = project();
+    let items: String = (0..40)
+        .map(|n| format!("- {}\n", distinct_words(&format!("item{n}x"), 12)))
+        .collect();
+    let rule = format!(
+        "# Long\n{}\n\n# List\n{items}# Code\n```\n{}\n```\n",
+        distinct_words("p", 400),
+        distinct_words("c", 300)
+    );
+    sandbox.write(".claude/rules/long.md", rule);
+    let skill = format!(
+        "---\nname: ship\ndescription: >\n  {}\n---\n{}",
+        distinct_words("d", 120),
+        distinct_words("b", 999)
+    );
+    sandbox.write(".claude/skills/ship/SKILL.md", skill);
+    assert_snapshot!(without_counts(&sandbox.tare(&["lint"])));
+}
+
+#[test]
+fn the_cost_is_that_of_what_is_sent_however_it_was_saved() {
+    let sandbox = project();
+    let clean = sandbox.tare_json(&["lint", "--json"]);
+    assert_eq!(
+        clean["files"][0]["tokens"],
+        tare::tokens::estimate(INSTRUCTIONS.trim())
+    );
+    let sum: u64 = (clean["files"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["tokens"].as_u64().unwrap()))
+    .sum();
+    assert_eq!(clean["tokens"], sum);
+    let saved =
+        format!("\u{feff}{INSTRUCTIONS}<!-- For people\nonly. -->\n\n").replace('\n', "\r\n");
+    sandbox.write("CLAUDE.md", saved);
+    assert_eq!(sandbox.tare_json(&["lint", "--json"]), clean);
+}
+
+#[test]
+fn it_names_servers_that_were_never_used() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        sandbox.home.join(".claude.json"),
+        json!({"mcpServers": {"idle": {}, "my.db": {}}}).to_string(),
+    );
+    sandbox.write(
+        ".mcp.json",
+        json!({"mcpServers": {"shared": {}}}).to_string(),
+    );
+    assert!(sandbox.tare(&["lint"]).contains("no conversations yet"));
+
+    let attachment = |it: Value| json!({"type": "attachment", "attachment": it});
+    let rows = [
+        attachment(
+            json!({"type": "deferred_tools_delta", "addedNames": ["mcp__idle__a", "mcp__my_db__query"]}),
+        ),
+        attachment(
+            json!({"type": "mcp_instructions_delta", "addedNames": ["idle"], "addedBlocks": ["## idle\nWords.\n## More"]}),
+        ),
+        json!({"type": "assistant", "message": {"id": "m", "model": "m", "content": [
+            {"type": "tool_use", "id": "t", "name": "mcp__my_db__query", "input": {}}
+        ]}}),
+    ];
+    let folder = tare::host::transcript::project_folder(
+        &sandbox.home.join(".claude/projects"),
+        &sandbox.project,
+    );
+    sandbox.write(
+        folder.join("a.jsonl"),
+        rows.map(|row| row.to_string() + "\n").concat(),
+    );
+    assert_snapshot!(without_counts(&sandbox.tare(&["lint"])));
+    let idle = tare::tokens::estimate("## More\n## idle\nWords.\nmcp__idle__a");
+    assert_eq!(
+        sandbox.tare_json(&["lint", "--json"])["servers"][0]["tokens"],
+        idle
+    );
+}
+
+#[test]
+fn a_prompt_is_checked_against_itself_and_the_instructions() {
+    let sandbox = project();
+    let lint = |prompt: &[u8]| pipe(sandbox.command(TARE).arg("lint"), prompt);
+    let prompt = "Fix the refund page today.\nAlways run the tests before committing!\n\nFix the refund page today.\n";
+    assert_snapshot!(without_counts(&stdout(lint(prompt.as_bytes()))));
+    assert!(String::from_utf8_lossy(&lint(&vec![b'a'; 5 << 20]).stderr).contains("larger than"));
+}
+
+#[test]
+fn a_broken_file_is_named_and_the_rest_is_reported() {
+    let sandbox = Sandbox::new();
+    assert_eq!(
+        sandbox.tare(&["lint"]),
+        "No instructions, skills or MCP servers load at start-up here.\n"
+    );
+    sandbox.write("CLAUDE.md", "Be brief.\n");
+    sandbox.write(".mcp.json", "{\n nope");
+    let report = sandbox.tare(&["lint"]);
+    assert!(
+        report.contains("CLAUDE.md") && report.contains(".mcp.json:2: invalid JSON"),
+        "{report}"
+    );
+}

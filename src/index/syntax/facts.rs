@@ -111,10 +111,10 @@ impl Kind {
 
     /// What it encloses are its members.
     pub fn has_members(self) -> bool {
-        use Kind::{Class, Enum, Impl, Interface, Struct, Trait, Type};
+        use Kind::{Class, Enum, Impl, Interface, Struct, Trait, Type, Variant};
         matches!(
             self,
-            Class | Struct | Enum | Interface | Trait | Type | Impl
+            Class | Struct | Enum | Variant | Interface | Trait | Type | Impl
         )
     }
 

@@ -21,8 +21,13 @@ fn rule(kind: &str) -> Rule {
         "comment" => Rule::Comment,
         "string" | "regex" => Rule::Skip,
         "decorator" => Rule::Attribute,
-        "lexical_declaration" | "variable_declaration" | "ambient_declaration" => Rule::Wrapper,
-        "expression_statement" => Rule::Wrapper,
+        "lexical_declaration" | "variable_declaration" | "expression_statement" => Rule::Wrapper,
+        "ambient_declaration" => Rule::Read(|walk, node| match child(node, "global") {
+            Some(name) => walk
+                .define(node, name, Kind::Module)
+                .map_or(Next::Wrap, |_| Next::Enter),
+            None => Next::Wrap,
+        }),
         "arrow_function" | "function_expression" | "generator_function" => Rule::Closure,
         "class_static_block" | "for_statement" => Rule::Closure,
         "function_declaration" | "generator_function_declaration" | "function_signature" => {

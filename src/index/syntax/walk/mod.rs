@@ -259,7 +259,7 @@ impl<'s> Walk<'s> {
         };
         let name = text::head(name.trim_matches(['"', '\'', '`']), MAX_NAME_BYTES);
         let scope = (self.enclosing().next()).map_or_else(String::new, Definition::qualified);
-        if name.is_empty() || name == "_" || scope.len() > MAX_SCOPE_BYTES {
+        if name.is_empty() || (name == "_" && kind.is_data()) || scope.len() > MAX_SCOPE_BYTES {
             return None;
         }
         if let Some(doc) = self.lead.doc {
