@@ -1,5 +1,4 @@
 //! Timing two things in turn, so that both meet the same machine.
-#![allow(dead_code)]
 
 use std::fs::{self, File};
 use std::io;

@@ -76,7 +76,12 @@ fn every_row_of_data_stays() {
 #[test]
 fn every_line_of_a_diff_and_of_a_commit_message_stays() {
     let body = |n| format!("Downloading part {n} is now done by test parse ... ok");
-    let hunk = |n| format!("{}    at frame{n} (node:internal/x:1:2)", [" ", "+", "-"][n % 3]);
+    let hunk = |n| {
+        format!(
+            "{}    at frame{n} (node:internal/x:1:2)",
+            [" ", "+", "-"][n % 3]
+        )
+    };
     let output = format!(
         "commit {}\nAuthor: A <a@example.test>\nDate:   Mon Jan 5 2026\n\n{}\n\
          diff --git a/a.txt b/a.txt\nindex 1..2 100644\n--- a/a.txt\n+++ b/a.txt\n@@ -1,40 +1,40 @@\n{}",
@@ -93,7 +98,12 @@ fn every_line_of_a_diff_and_of_a_commit_message_stays() {
 
 #[test]
 fn prose_and_values_in_json_stay() {
-    let prose = |n| format!("Review {n}: {}", "the rounding looks wrong here. ".repeat(40));
+    let prose = |n| {
+        format!(
+            "Review {n}: {}",
+            "the rounding looks wrong here. ".repeat(40)
+        )
+    };
     let record = |n: usize| serde_json::json!({"id": 7_000 + n, "body": prose(n), "glob": "**/*"});
     let output = serde_json::to_string_pretty(&(0..9).map(record).collect::<Vec<_>>()).unwrap();
     for command in ["gh api repos/a/b/pulls/1/comments", "./export"] {

@@ -70,7 +70,12 @@ fn each_tool_of_a_chain_keeps_its_facts() {
                 continue;
             };
             let lost: Vec<_> = first.lost(&result).chain(second.lost(&result)).collect();
-            assert!(lost.is_empty(), "{} + {}: {lost:?}", first.name, second.name);
+            assert!(
+                lost.is_empty(),
+                "{} + {}: {lost:?}",
+                first.name,
+                second.name
+            );
         }
     }
 }
@@ -121,7 +126,12 @@ fn no_character_is_cut() {
 #[test]
 fn a_digest_is_no_longer_than_the_preview_and_finds_the_error_anywhere() {
     const ERROR: &str = "2026-01-05 10:00:00 ERROR payment 88 was refused by the bank";
-    let routine = |n| format!("2026-01-05 10:00:00 INFO served /orders/{n} in {} ms", n % 90);
+    let routine = |n| {
+        format!(
+            "2026-01-05 10:00:00 INFO served /orders/{n} in {} ms",
+            n % 90
+        )
+    };
     for (lines, at) in [(1_000, 500), (1_000, 998), (40_000, 20_000)] {
         let log = numbered(lines, |n| if n == at { ERROR.into() } else { routine(n) });
         for exit_code in [0, 1] {

@@ -89,10 +89,10 @@ proptest! {
             let shown = output::shown(&text, failed, Limits::default()).text;
             prop_assert!(result.chars().count() < shown.chars().count());
             prop_assert!(cl100k(&result) <= cl100k(&shown));
-            prop_assert!(!result.contains('\u{fffd}') || text.contains('\u{fffd}'));
+            prop_assert!(!result.contains('\u{fffd}') || text.contains('\u{fffd}'), "broken");
             prop_assert_eq!(shorten(result.as_bytes()), None);
             let is_only_cleaned = result == compress::without_noise(&text).trim_end();
-            prop_assert!(is_only_cleaned || result.ends_with(&format!("{ORIGINAL}]")));
+            prop_assert!(is_only_cleaned || result.ends_with(&format!("{ORIGINAL}]")), "no hint");
         }
     }
 

@@ -13,7 +13,9 @@ fn words(text: &str) -> Vec<String> {
         spaced.push(c.to_ascii_lowercase());
     }
     let all = spaced.split(|c: char| !c.is_alphanumeric());
-    all.filter(|word| word.len() > 2).map(String::from).collect()
+    all.filter(|word| word.len() > 2)
+        .map(String::from)
+        .collect()
 }
 
 fn by_score(files: &Files, score: impl Fn(usize) -> f64) -> Vec<String> {
@@ -34,7 +36,9 @@ pub fn file_names(files: &Files, prompt: &str) -> Vec<String> {
 }
 
 pub fn bm25(files: &Files, prompt: &str) -> Vec<String> {
-    let texts: Vec<_> = (files.iter()).map(|(path, text)| words(&format!("{path} {text}"))).collect();
+    let texts: Vec<_> = (files.iter())
+        .map(|(path, text)| words(&format!("{path} {text}")))
+        .collect();
     let all = files.len() as f64;
     let usual = texts.iter().map(Vec::len).sum::<usize>() as f64 / all;
     let asked: BTreeSet<String> = words(prompt).into_iter().collect();
@@ -56,7 +60,12 @@ pub fn shown_to_agent(files: &Files, prompt: &str, named: &[String], gold: &[Str
     let (mut shown, mut read) = (String::new(), BTreeSet::new());
     let mut finds = |shown: &mut String, path: &String| {
         if read.insert(path.clone()) {
-            shown.extend(files.iter().find(|file| file.0 == *path).map(|file| file.1.as_str()));
+            shown.extend(
+                files
+                    .iter()
+                    .find(|file| file.0 == *path)
+                    .map(|file| file.1.as_str()),
+            );
         }
         gold.contains(path)
     };
@@ -67,7 +76,12 @@ pub fn shown_to_agent(files: &Files, prompt: &str, named: &[String], gold: &[Str
     asked.sort_by_key(|word| std::cmp::Reverse(word.len()));
     for word in &asked {
         let word = word.trim_end_matches('s');
-        let hits = |at: usize| files[at].1.lines().filter(|it| it.to_lowercase().contains(word));
+        let hits = |at: usize| {
+            files[at]
+                .1
+                .lines()
+                .filter(|it| it.to_lowercase().contains(word))
+        };
         shown += &format!("grep -ri {word} .\n");
         for (at, (path, _)) in files.iter().enumerate() {
             shown.extend(hits(at).map(|line| format!("{path}:{line}\n")));

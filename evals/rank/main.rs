@@ -31,14 +31,21 @@ struct App {
 
 impl App {
     fn build(name: &str) -> Self {
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("evals/rank/apps").join(name);
+        let source = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("evals/rank/apps")
+            .join(name);
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap().join(name);
         let mut files = Vec::new();
         for entry in walkdir::WalkDir::new(&source).sort_by_file_name() {
             let entry = entry.unwrap();
             // `cargo package` would drop a folder that held a real Cargo.toml.
-            let path = entry.path().strip_prefix(&source).unwrap().to_str().unwrap();
+            let path = entry
+                .path()
+                .strip_prefix(&source)
+                .unwrap()
+                .to_str()
+                .unwrap();
             let path = path.trim_end_matches(".in");
             if entry.file_type().is_dir() {
                 fs::create_dir_all(root.join(path)).unwrap();
@@ -64,11 +71,17 @@ impl App {
 /// The mean of `figure` over all cases.
 fn mean(apps: &[App], figure: impl Fn(&App, &Case) -> f64) -> f64 {
     let lines = include_str!("prompts.jsonl").lines();
-    let cases: Vec<Case> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
+    let cases: Vec<Case> = lines
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     assert!(cases.len() >= 32);
     let each = cases.iter().map(|case| {
         let app = &apps[APPS.iter().position(|name| *name == case.app).unwrap()];
-        assert!(case.gold.iter().all(|path| app.index.file(path).is_some()), "{:?}", case.gold);
+        assert!(
+            case.gold.iter().all(|path| app.index.file(path).is_some()),
+            "{:?}",
+            case.gold
+        );
         figure(app, case)
     });
     each.sum::<f64>() / cases.len() as f64
@@ -80,7 +93,11 @@ fn the_right_files_come_first() {
     let measure = |name: &str, order: &dyn Fn(&App, &str) -> Vec<String>| {
         let hits = |app: &App, case: &Case| -> Vec<bool> {
             let order = order(app, &case.prompt);
-            order.iter().take(10).map(|path| case.gold.contains(path)).collect()
+            order
+                .iter()
+                .take(10)
+                .map(|path| case.gold.contains(path))
+                .collect()
         };
         let mrr = mean(&apps, |app, case| {
             let first = hits(app, case).iter().position(|&hit| hit);
@@ -92,7 +109,9 @@ fn the_right_files_come_first() {
         println!("{name:<12} MRR {mrr:.3}  precision at 3 {precision:.3}");
         (mrr, precision)
     };
-    let names = measure("file names", &|app, prompt| baselines::file_names(&app.files, prompt));
+    let names = measure("file names", &|app, prompt| {
+        baselines::file_names(&app.files, prompt)
+    });
     let bm25 = measure("BM25", &|app, prompt| baselines::bm25(&app.files, prompt));
     let (mrr, precision) = measure("tare", &App::ranked);
     assert!(mrr >= 0.93 && precision >= 0.55);
@@ -105,25 +124,45 @@ fn the_block_is_short_right_and_saves_tokens_in_a_simulation() {
     let tokenizer = tiktoken_rs::cl100k_base().unwrap();
     let tokens = |text: &str| tokenizer.encode_ordinary(text).len() as f64;
     let block = |app: &App, case: &Case| {
-        let text = rank::rank(&app.index, &case.prompt, 3).block.unwrap_or_default();
+        let text = rank::rank(&app.index, &case.prompt, 3)
+            .block
+            .unwrap_or_default();
         assert!(tokens(&text) < 100.0, "{text}");
-        let named = text.lines().skip(1).filter_map(|line| line.split(':').next());
+        let named = text
+            .lines()
+            .skip(1)
+            .filter_map(|line| line.split(':').next());
         (named.map(String::from).collect::<Vec<_>>(), tokens(&text))
     };
     let speaks = mean(&apps, |app, case| f64::from(!block(app, case).0.is_empty()));
     let right = mean(&apps, |app, case| {
-        f64::from(block(app, case).0.iter().any(|path| case.gold.contains(path)))
+        f64::from(
+            block(app, case)
+                .0
+                .iter()
+                .any(|path| case.gold.contains(path)),
+        )
     });
     let spent = |app: &App, case: &Case, named: &[String]| {
-        tokens(&baselines::shown_to_agent(&app.files, &case.prompt, named, &case.gold))
+        tokens(&baselines::shown_to_agent(
+            &app.files,
+            &case.prompt,
+            named,
+            &case.gold,
+        ))
     };
     let without = mean(&apps, |app, case| spent(app, case, &[]));
     let with = mean(&apps, |app, case| {
         let (named, cost) = block(app, case);
         cost + spent(app, case, &named)
     });
-    println!("speaks on {speaks:.2}, right on {:.2} of those", right / speaks);
-    println!("SIMULATION, no model: tokens until a gold file is read: {without:.0} without the block, {with:.0} with it");
+    println!(
+        "speaks on {speaks:.2}, right on {:.2} of those",
+        right / speaks
+    );
+    println!(
+        "SIMULATION, no model: tokens until a gold file is read: {without:.0} without the block, {with:.0} with it"
+    );
     assert!(speaks >= 0.7 && right / speaks >= 0.85);
     assert!(with < without);
 }

@@ -147,8 +147,7 @@ pub struct RotOptions {
 }
 
 fn parse_window(word: &str) -> Result<u64> {
-    window::parse_tokens(word)
-        .context("use a number of tokens such as 200000, 200k or 1M")
+    window::parse_tokens(word).context("use a number of tokens such as 200000, 200k or 1M")
 }
 
 impl RotOptions {

@@ -1,5 +1,4 @@
 //! Printing. Unlike `println!`, these hand a closed pipe back as an error, which `main` forgives.
-#![allow(dead_code)]
 
 use std::io::{self, IsTerminal, Write};
 

@@ -216,7 +216,7 @@ impl Reply {
                     model = row["model"].as_str().map(String::from)
                 }
                 Some("assistant") if row["message"]["model"] != "<synthetic>" => {
-                    drop(ids.insert(row["message"]["id"].to_string()))
+                    ids.insert(row["message"]["id"].to_string());
                 }
                 Some("result") => results.push(row),
                 _ => {}

@@ -1,6 +1,5 @@
 //! tare in the real Claude Code, against a scripted model. The tests assert on what the model was
 //! sent. They need the client, so `cargo test` skips them and `tests/client/run` runs them.
-#![allow(dead_code)]
 
 mod model;
 mod rig;

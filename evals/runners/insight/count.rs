@@ -79,7 +79,9 @@ impl Count {
         let steps = || self.steps.iter().map(|id| self.requests[id]);
         [
             self.steps.len() as u64,
-            steps().flat_map(|counts| counts.into_iter().take(OUTPUT)).sum(),
+            steps()
+                .flat_map(|counts| counts.into_iter().take(OUTPUT))
+                .sum(),
             steps().map(|counts| counts[OUTPUT]).sum(),
         ]
     }

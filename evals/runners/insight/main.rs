@@ -35,9 +35,20 @@ impl Set {
         let home = tempfile::tempdir()?;
         let report = |report: &str| -> Result<Value> {
             let mut command = Command::new(env::current_exe()?);
-            command.env_clear().env(AS_TARE, "1").env("HOME", home.path());
-            let output = (command.current_dir(&home).args([report, "--json"]).args(folders)).output()?;
-            ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            command
+                .env_clear()
+                .env(AS_TARE, "1")
+                .env("HOME", home.path());
+            let output = (command
+                .current_dir(&home)
+                .args([report, "--json"])
+                .args(folders))
+            .output()?;
+            ensure!(
+                output.status.success(),
+                "{}",
+                String::from_utf8_lossy(&output.stderr)
+            );
             Ok(serde_json::from_slice(&output.stdout)?)
         };
         let set = Self {
@@ -53,15 +64,37 @@ impl Set {
 
     fn check(&self, count: &Count) -> Result<()> {
         let whole = |value: &Value| value.as_u64().unwrap_or(0);
-        let keys = ["requests", "input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens"];
+        let keys = [
+            "requests",
+            "input_tokens",
+            "cache_read_tokens",
+            "cache_write_tokens",
+            "output_tokens",
+        ];
         let usage = keys.map(|key| whole(&self.usage["totals"][key]));
-        ensure!(usage == count.usage(), "usage counts {usage:?}, not {:?}", count.usage());
+        ensure!(
+            usage == count.usage(),
+            "usage counts {usage:?}, not {:?}",
+            count.usage()
+        );
         let steps = items(&self.rot["steps"]);
         let sum = |key: &str| steps.iter().map(|step| whole(&step[key])).sum();
-        let rot = [steps.len() as u64, sum("prompt_tokens"), sum("output_tokens")];
-        ensure!(rot == count.rot(), "rot counts {rot:?}, not {:?}", count.rot());
+        let rot = [
+            steps.len() as u64,
+            sum("prompt_tokens"),
+            sum("output_tokens"),
+        ];
+        ensure!(
+            rot == count.rot(),
+            "rot counts {rot:?}, not {:?}",
+            count.rot()
+        );
         let error = self.model_error();
-        ensure!(error.abs() <= 0.05, "the cost model is off by {:.1}%", error * 100.0);
+        ensure!(
+            error.abs() <= 0.05,
+            "the cost model is off by {:.1}%",
+            error * 100.0
+        );
         Ok(())
     }
 
@@ -91,7 +124,11 @@ impl Set {
             .filter(|(times, _)| *times > 1.0);
         for (times, curve) in [(1.0, &self.tune["curve"])].into_iter().chain(harsher) {
             let savings: Vec<String> = (items(curve).iter())
-                .filter(|outcome| CANDIDATES.iter().any(|size| outcome["window"] == size * 1000))
+                .filter(|outcome| {
+                    CANDIDATES
+                        .iter()
+                        .any(|size| outcome["window"] == size * 1000)
+                })
                 .map(|outcome| percent(&outcome["saving"], 1))
                 .collect();
             println!("| {} | ×{times} | {} |", self.name, savings.join(" | "));
@@ -112,7 +149,10 @@ fn percent(share: &Value, decimals: usize) -> String {
 }
 
 fn print_heading(columns: &str) {
-    println!("\n| {columns} |\n|{}", "---|".repeat(columns.split('|').count()));
+    println!(
+        "\n| {columns} |\n|{}",
+        "---|".repeat(columns.split('|').count())
+    );
 }
 
 fn main() -> Result<()> {
@@ -121,7 +161,10 @@ fn main() -> Result<()> {
     }
     let folders = env::args_os().skip(1).map(std::path::absolute);
     let folders: Vec<PathBuf> = folders.collect::<Result<_, _>>()?;
-    ensure!(!folders.is_empty(), "give one or more folders of transcripts");
+    ensure!(
+        !folders.is_empty(),
+        "give one or more folders of transcripts"
+    );
     let mut sets = Vec::new();
     for folder in folders.chunks(1) {
         let name = folder[0].file_name().unwrap_or_default().to_string_lossy();
@@ -131,7 +174,9 @@ fn main() -> Result<()> {
         sets.push(Set::of("all", &folders)?);
     }
     println!("Requests, steps and tokens equal the independent count.");
-    print_heading("Set | Requests | Recorded | Model's error | `safe` | `lean` | Best window | Its saving | With `safe`");
+    print_heading(
+        "Set | Requests | Recorded | Model's error | `safe` | `lean` | Best window | Its saving | With `safe`",
+    );
     sets.iter().for_each(Set::print_savings);
     let windows = CANDIDATES.map(|size| format!("{size}k")).join(" | ");
     print_heading(&format!("Set | Recovery | {windows}"));

@@ -63,7 +63,8 @@ pub fn with_cases(
             .flat_map(|it| it.values.0)
             .collect(); // TEMP
         std::fs::write(format!("{path}.f32"), bytemuck::cast_slice(&x))?; // TEMP
-    return Ok(()); } // TEMP
+        return Ok(());
+    } // TEMP
     act(&cases)
 }
 

@@ -74,7 +74,9 @@ pub fn read(path: &Path, visit: impl FnMut(&Row, Event)) -> io::Result<Stats> {
 
 /// As [`read`], for any source.
 pub fn read_from(source: impl Read, mut visit: impl FnMut(&Row, Event)) -> io::Result<Stats> {
-    let mut utf8 = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(source);
+    let mut utf8 = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .build(source);
     pump(&mut utf8, &mut visit)
 }
 
