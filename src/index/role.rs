@@ -72,8 +72,12 @@ impl Role {
         } else if stem == "cmakelists" || name.starts_with("requirements") && extension == "txt" {
             Self::Other
         } else if is_listed(PROSE, extension)
-            || is_listed("changes changelog history news readme license authors", name)
-            || is_listed("doc docs", first_folder(folders)) {
+            || is_listed(
+                "changes changelog history news readme license authors",
+                name,
+            )
+            || is_listed("doc docs", first_folder(folders))
+        {
             Self::Docs
         } else if is_listed(CODE, extension) {
             Self::Source

@@ -16,7 +16,9 @@ const USUAL_SPAN: f32 = 120.0;
 struct Match {
     /// The lines that hold the term at hand.
     count: f32,
-    score: f32, code: f32, in_code: f32,
+    score: f32,
+    code: f32,
+    in_code: f32,
     title: f32,
     name: f32,
     name_terms: u8,
@@ -26,7 +28,7 @@ struct Match {
 #[derive(Default)]
 pub(super) struct Reader {
     usages: Vec<Usage>,
- pub strengths: Vec<f32>,
+    pub strengths: Vec<f32>,
     /// For each line, which of the heaviest terms it holds.
     lines: Vec<u32>,
     touched: Vec<usize>,
@@ -40,7 +42,11 @@ impl Reader {
         self.usages.clear();
         (self.usages).extend(query.terms.iter().map(|term| record.usage(term.word.term)));
         self.whole_file(query, &record, values);
-self.strengths.extend(self.usages.iter().map(|u| u.strength(record.header.length as f32 / USUAL_LENGTH)));
+        self.strengths.extend(
+            self.usages
+                .iter()
+                .map(|u| u.strength(record.header.length as f32 / USUAL_LENGTH)),
+        );
         name(query, file.path(), values);
         self.follow(query, &record, values);
         self.best_lines(query, values);
@@ -63,17 +69,22 @@ self.strengths.extend(self.usages.iter().map(|u| u.strength(record.header.length
             values[F::Text] += weight * strength;
             values[F::Title] += in_title * strength;
             values[F::Prose] += word.counts.prose.ln_1p() * rarity * strength;
-            values[F::Ticked] += weight * strength * f32::from(word.is_code && word.counts.title + word.counts.prose > 0.0);
+            values[F::Ticked] += weight
+                * strength
+                * f32::from(word.is_code && word.counts.title + word.counts.prose > 0.0);
             values[F::InBlocks] += word.counts.code.ln_1p() * rarity * strength;
-            values[F::Rare] += weight * strength * f32::from(term.holders.count * 100 <= query.index.len().max(500));
+            values[F::Rare] += weight
+                * strength
+                * f32::from(term.holders.count * 100 <= query.index.len().max(500));
             values[F::Density] += weight * (usage.lines() as f32).ln_1p();
             values[F::Coverage] += in_title * f32::from(strength > 0.0);
             values[F::Compounds] += weight * strength * f32::from(word.is_compound);
             values[F::Purpose] += weight * f32::from(usage.in_purpose());
             values[F::Path] += weight * f32::from(usage.in_folder());
             values[F::Folder] += weight * f32::from(usage.in_folder() && !usage.in_name());
- values[F::NameFlat] += weight / rarity * f32::from(usage.in_name()) / record.header.name_terms.max(1) as f32;
- values[F::DefinedWords] += weight * defined / (defined + 1.0);
+            values[F::NameFlat] += weight / rarity * f32::from(usage.in_name())
+                / record.header.name_terms.max(1) as f32;
+            values[F::DefinedWords] += weight * defined / (defined + 1.0);
             name_terms += f32::from(usage.in_name());
             name_weight += weight * f32::from(usage.in_name());
         }
@@ -95,11 +106,15 @@ self.strengths.extend(self.usages.iter().map(|u| u.strength(record.header.length
             .enumerate()
         {
             let places = record.places(usage);
-            let remarks = places.iter().filter(|p| record.owner(p.line()).is_remark()).count() as f32;
+            let remarks = places
+                .iter()
+                .filter(|p| record.owner(p.line()).is_remark())
+                .count() as f32;
             let code = places.len() as f32 - remarks;
             let norm = 1.6 * (0.4 + 0.6 * record.header.length as f32 / USUAL_LENGTH);
             values[F::InCode] += term.weight * code / (code + norm);
-            values[F::TitleCode] += term.word.counts.title.min(1.0) * term.rarity * code / (code + norm);
+            values[F::TitleCode] +=
+                term.word.counts.title.min(1.0) * term.rarity * code / (code + norm);
             values[F::InRemarks] += term.weight * remarks / (remarks + norm / 2.0);
             for place in places {
                 let line = place.line();
@@ -112,7 +127,7 @@ self.strengths.extend(self.usages.iter().map(|u| u.strength(record.header.length
                 self.lines[line] |= 1 << bit;
                 if let Some(found) = self.matches.get_mut(owner(line)) {
                     found.count += 1.0;
- found.in_code += f32::from(!record.owner(line).is_remark());
+                    found.in_code += f32::from(!record.owner(line).is_remark());
                     if place.is_name() && record.spans[owner(line)].line as usize == line {
                         found.count += super::knob("NB", 2.0);
                         found.name += term.weight;
@@ -128,8 +143,10 @@ self.strengths.extend(self.usages.iter().map(|u| u.strength(record.header.length
                         / (found.count + super::knob("DK", 1.0) * (1.0 - b + b * length));
                     found.score += term.weight * strength;
                     found.title += term.word.counts.title.min(1.0) * term.rarity * strength;
-                    found.code += term.weight * found.in_code / (found.in_code + 1.0 - b + b * length); found.in_code = 0.0;
- found.count = 0.0;
+                    found.code +=
+                        term.weight * found.in_code / (found.in_code + 1.0 - b + b * length);
+                    found.in_code = 0.0;
+                    found.count = 0.0;
                 }
             }
         }
@@ -137,12 +154,15 @@ self.strengths.extend(self.usages.iter().map(|u| u.strength(record.header.length
 
     fn best_lines(&self, query: &Query, values: &mut Values) {
         let win = super::knob("WIN", 8.0) as usize;
-let mut neighbours = [0_u32; PLACED_TERMS];
+        let mut neighbours = [0_u32; PLACED_TERMS];
         for &line in &self.touched {
             let held = self.lines[line];
-            let near = self.lines[line..(line + win).min(self.lines.len())].iter().fold(0, |a, b| a | b);
- values[F::Window] = values[F::Window].max(bits(near).map(|bit| query.terms[bit].weight).sum());
- if held.count_ones() < 2 {
+            let near = self.lines[line..(line + win).min(self.lines.len())]
+                .iter()
+                .fold(0, |a, b| a | b);
+            values[F::Window] =
+                values[F::Window].max(bits(near).map(|bit| query.terms[bit].weight).sum());
+            if held.count_ones() < 2 {
                 continue;
             }
             let (mut all, mut title) = (0.0, 0.0);
@@ -158,14 +178,16 @@ let mut neighbours = [0_u32; PLACED_TERMS];
         let placed = &query.terms[..query.terms.len().min(PLACED_TERMS)];
         let bit = |term| placed.iter().position(|placed| placed.word.term == term);
         let mut seen = [0_u32; 32];
- for pair in query.prompt.body.windows(2) {
+        for pair in query.prompt.body.windows(2) {
             if let (Some(first), Some(second)) = (bit(pair[0]), bit(pair[1]))
-                && first != second && (neighbours[first] & !seen[first]) >> second & 1 == 1
-            { seen[first] |= 1 << second;
+                && first != second
+                && (neighbours[first] & !seen[first]) >> second & 1 == 1
+            {
+                seen[first] |= 1 << second;
                 values[F::BodyPairs] += placed[first].weight.min(placed[second].weight);
             }
- }
- for pair in query.prompt.title.windows(2) {
+        }
+        for pair in query.prompt.title.windows(2) {
             if let (Some(first), Some(second)) = (bit(pair[0]), bit(pair[1]))
                 && neighbours[first] >> second & 1 == 1
             {
@@ -183,9 +205,22 @@ let mut neighbours = [0_u32; PLACED_TERMS];
     ) -> Option<Span> {
         let named = query.named.get(&file.id()).copied().unwrap_or_default();
         let given = (named.line).map(|line| record.owner(line as usize).span());
-        let mut best = (0.0, None); let mut seen = Vec::new(); let mut sum = 0.0_f32;
- values[F::TopDefs] = self.matches.iter().map(|m| m.score.powi(4)).sum::<f32>().powf(0.25);
- values[F::Callables] = (record.spans.iter().filter(|s| s.kind().is_callable()).count() as f32).ln_1p() / 5.0;
+        let mut best = (0.0, None);
+        let mut seen = Vec::new();
+        let mut sum = 0.0_f32;
+        values[F::TopDefs] = self
+            .matches
+            .iter()
+            .map(|m| m.score.powi(4))
+            .sum::<f32>()
+            .powf(0.25);
+        values[F::Callables] = (record
+            .spans
+            .iter()
+            .filter(|s| s.kind().is_callable())
+            .count() as f32)
+            .ln_1p()
+            / 5.0;
         for (at, (span, found)) in record.spans.iter().zip(&self.matches).enumerate() {
             let share = f32::from(found.name_terms) / f32::from(span.name_terms.max(1));
             let by_name = found.name * share * share;
@@ -200,10 +235,22 @@ let mut neighbours = [0_u32; PLACED_TERMS];
                 && let Some(exact) = query.names.get(&span.key)
             {
                 let name = exact.name;
- let is_case = record.label(span).ends_with(&name.text);
- raise(F::DefinesCase, f32::from(is_case) * exact.weight / 2.0);
- if is_case && !span.kind().is_data() && !seen.contains(&span.key) { seen.push(span.key); sum += exact.weight; }
- raise(if span.kind().is_callable() { F::DefinesCall } else if span.kind().is_data() { F::DefinesData } else { F::DefinesType }, exact.weight / 2.0);
+                let is_case = record.label(span).ends_with(&name.text);
+                raise(F::DefinesCase, f32::from(is_case) * exact.weight / 2.0);
+                if is_case && !span.kind().is_data() && !seen.contains(&span.key) {
+                    seen.push(span.key);
+                    sum += exact.weight;
+                }
+                raise(
+                    if span.kind().is_callable() {
+                        F::DefinesCall
+                    } else if span.kind().is_data() {
+                        F::DefinesData
+                    } else {
+                        F::DefinesType
+                    },
+                    exact.weight / 2.0,
+                );
                 let scope = query.names.get(&span.scope_key);
                 let together = match name.scopes.contains(&span.scope_key) {
                     true => 1.0,
@@ -244,7 +291,13 @@ pub(super) fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
 fn name(query: &Query, path: &str, values: &mut Values) {
     values[F::NameInTitle] = spelled(query, terms::module_name(path), true);
     values[F::NameInBody] = spelled(query, terms::module_name(path), false);
-    values[F::FolderInTitle] = path.rsplit('/').skip(1).take(2).filter(|f| *f != terms::module_name(path) && *f != path.split('/').next().unwrap()).map(|f| spelled(query, f, true)).fold(0.0, f32::max);
+    values[F::FolderInTitle] = path
+        .rsplit('/')
+        .skip(1)
+        .take(2)
+        .filter(|f| *f != terms::module_name(path) && *f != path.split('/').next().unwrap())
+        .map(|f| spelled(query, f, true))
+        .fold(0.0, f32::max);
 }
 
 fn spelled(query: &Query, name: &str, title: bool) -> f32 {
@@ -254,7 +307,16 @@ fn spelled(query: &Query, name: &str, title: bool) -> f32 {
         .map(u8::to_ascii_lowercase)
         .collect();
     let mut spelled = 0_u64;
-    let words: Vec<_> = if title { query.prompt.words.iter().take_while(|word| word.counts.title > 0.0).collect() } else { query.terms.iter().take(12).map(|t| t.word).collect() };
+    let words: Vec<_> = if title {
+        query
+            .prompt
+            .words
+            .iter()
+            .take_while(|word| word.counts.title > 0.0)
+            .collect()
+    } else {
+        query.terms.iter().take(12).map(|t| t.word).collect()
+    };
     let words = words.into_iter();
     for word in words.map(|word| word.text.as_bytes()) {
         for start in 0..name.len() {

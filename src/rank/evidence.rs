@@ -19,7 +19,20 @@ const BY_HISTORY: usize = 8;
 const SEEDS: usize = 5;
 
 /// These are given as a share of the best candidate's.
-const RELATIVE: [F; 32] = [F::InCode, F::InRemarks, F::Ticked, F::InBlocks, F::Rare, F::DefCode, F::TitleCode, F::SubjectsTitle,F::Distinct, F::Window, F::BodyPairs, F::TopDefs, F::Folder,
+const RELATIVE: [F; 32] = [
+    F::InCode,
+    F::InRemarks,
+    F::Ticked,
+    F::InBlocks,
+    F::Rare,
+    F::DefCode,
+    F::TitleCode,
+    F::SubjectsTitle,
+    F::Distinct,
+    F::Window,
+    F::BodyPairs,
+    F::TopDefs,
+    F::Folder,
     F::Text,
     F::Title,
     F::Prose,
@@ -90,16 +103,35 @@ impl<'a> Evidence<'a> {
         let mut candidates: Vec<Candidate> = files.map(read).collect();
 
         let n = query.terms.len();
- for (t, term) in query.terms.iter().enumerate() {
-   let st = |c: usize| reader.strengths[c * n + t].powf(super::knob("DP", 3.0));
-   let total: f32 = (0..candidates.len()).filter(|&c| candidates[c].file.role() == Role::Source).map(st).sum();
-   for (c, it) in candidates.iter_mut().enumerate() { it.values[F::Distinct] += term.weight * st(c) / (total + 0.5).sqrt(); }
- }
- let seeds = seeds(&candidates);
+        for (t, term) in query.terms.iter().enumerate() {
+            let st = |c: usize| reader.strengths[c * n + t].powf(super::knob("DP", 3.0));
+            let total: f32 = (0..candidates.len())
+                .filter(|&c| candidates[c].file.role() == Role::Source)
+                .map(st)
+                .sum();
+            for (c, it) in candidates.iter_mut().enumerate() {
+                it.values[F::Distinct] += term.weight * st(c) / (total + 0.5).sqrt();
+            }
+        }
+        let seeds = seeds(&candidates);
         (seeds.iter()).for_each(|&(strength, file)| past.pull(file, strength));
-        let definers: Vec<(f32, File)> = best(candidates.iter().zip(0..).filter(|it| it.0.file.role() == Role::Source).map(|(it, at)| (it.values[F::DefinesSum] + it.values[F::DefinesTitle], at)), 3).into_iter().map(|(s, at)| (s.min(1.5), candidates[at as usize].file)).collect();
+        let definers: Vec<(f32, File)> = best(
+            candidates
+                .iter()
+                .zip(0..)
+                .filter(|it| it.0.file.role() == Role::Source)
+                .map(|(it, at)| (it.values[F::DefinesSum] + it.values[F::DefinesTitle], at)),
+            3,
+        )
+        .into_iter()
+        .map(|(s, at)| (s.min(1.5), candidates[at as usize].file))
+        .collect();
         for Candidate { file, values, .. } in &mut candidates {
-            for (s, d) in &definers { if d.links().iter().any(|l| l.file() == file.id()) { values[F::ImportedByDefiner] += s / (d.links().len() as f32 + 1.0).sqrt(); } }
+            for (s, d) in &definers {
+                if d.links().iter().any(|l| l.file() == file.id()) {
+                    values[F::ImportedByDefiner] += s / (d.links().len() as f32 + 1.0).sqrt();
+                }
+            }
             let own = seeds.iter().find(|seed| seed.1.id() == file.id());
             past.read(*file, own.map_or(0.0, |seed| seed.0), values);
             let vote = votes.binary_search_by_key(&file.id(), |vote| vote.1);
@@ -110,7 +142,8 @@ impl<'a> Evidence<'a> {
         for feature in RELATIVE {
             let top = candidates
                 .iter()
-                .filter(|it| it.file.role() == Role::Source || super::knob("SMAX", 0.0) == 0.0).map(|it| it.values[feature])
+                .filter(|it| it.file.role() == Role::Source || super::knob("SMAX", 0.0) == 0.0)
+                .map(|it| it.values[feature])
                 .fold(0.0, f32::max);
             // Where even the best is a faint match, it is not blown up to 1.
             let scale = top
@@ -203,8 +236,15 @@ fn standing(query: &Query, file: File, values: &mut Values) {
     values[F::Message] = named.message.ln_1p();
     values[F::NoHistory] = f32::from(file.commits().is_empty() && query.index.commits() > 100);
     values[F::Lang] = f32::from(file.language().is_none() && file.role() == Role::Source);
-    values[F::Helper] = f32::from(file.role() == Role::Test) * (file.importer_ids().len() as f32).ln_1p() / 3.0;
-    values[F::Tooling] = f32::from(file.role() == Role::Source && (terms::is_listed("scripts script tools ci bin build_tools utils release .github setup.py", file.path().split('/').next().unwrap())));
+    values[F::Helper] =
+        f32::from(file.role() == Role::Test) * (file.importer_ids().len() as f32).ln_1p() / 3.0;
+    values[F::Tooling] = f32::from(
+        file.role() == Role::Source
+            && (terms::is_listed(
+                "scripts script tools ci bin build_tools utils release .github setup.py",
+                file.path().split('/').next().unwrap(),
+            )),
+    );
     values[F::Defines] = named.defines.ln_1p();
     values[F::Importers] = (file.importer_ids().len() as f32).ln_1p() / 5.0;
     let passed_on = file
@@ -219,12 +259,25 @@ fn standing(query: &Query, file: File, values: &mut Values) {
         .filter(|span| span.kind().is_callable());
     values[F::Hub] = passed_on / (passed_on + 1.0 + 2.0 * own.take(50).count() as f32);
     let lower = file.path().to_ascii_lowercase();
- values[F::Stub] = f32::from(lower.ends_with(".pyi") || lower.ends_with(".d.ts") || lower.ends_with(".h") || lower.ends_with("types.ts"));
- values[F::Changelog] = f32::from(file.role() != Role::Source && ["change", "history", "release", "whats", "news"].iter().any(|w| lower.contains(w)));
- values[F::Front] = f32::from(terms::module_name(file.path()) != terms::file_stem(file.path().rsplit('/').next().unwrap()));
- values[F::Depth] = (lower.matches('/').count() as f32).ln_1p();
- values[F::Links] = (file.links().len() as f32).ln_1p() / 3.0;
- let role = match file.role() {
+    values[F::Stub] = f32::from(
+        lower.ends_with(".pyi")
+            || lower.ends_with(".d.ts")
+            || lower.ends_with(".h")
+            || lower.ends_with("types.ts"),
+    );
+    values[F::Changelog] = f32::from(
+        file.role() != Role::Source
+            && ["change", "history", "release", "whats", "news"]
+                .iter()
+                .any(|w| lower.contains(w)),
+    );
+    values[F::Front] = f32::from(
+        terms::module_name(file.path())
+            != terms::file_stem(file.path().rsplit('/').next().unwrap()),
+    );
+    values[F::Depth] = (lower.matches('/').count() as f32).ln_1p();
+    values[F::Links] = (file.links().len() as f32).ln_1p() / 3.0;
+    let role = match file.role() {
         Role::Source => return,
         Role::Test if query.prompt.wants_tests => F::WantedTest,
         Role::Docs if query.prompt.wants_docs => F::WantedDocs,
@@ -271,11 +324,30 @@ fn neighbours(seeds: &[(f32, File)], file: File, values: &mut Values) {
         if let Some(feature) = feature {
             values[feature] += strength * thinned(seed.links().len());
         }
-        if is_code && seed.path().rsplit_once('/').map(|p| p.0) == file.path().rsplit_once('/').map(|p| p.0) { values[F::Siblings] = values[F::Siblings].max(strength); }
- if is_code && link(file, seed).is_some() {
+        if is_code
+            && seed.path().rsplit_once('/').map(|p| p.0)
+                == file.path().rsplit_once('/').map(|p| p.0)
+        {
+            values[F::Siblings] = values[F::Siblings].max(strength);
+        }
+        if is_code && link(file, seed).is_some() {
             values[F::ImportsMatch] += strength * thinned(seed.importer_ids().len());
         }
-        if !is_code { let folder = seed.path().rsplit('/').nth(1).unwrap_or(""); if folder.split(['_', '-']).any(|w| w.len() > 2 && w != "tests" && w != "test" && w != "src" && file.path().split(['/', '.', '_']).any(|p| p.trim_end_matches('s') == w.trim_end_matches('s'))) { values[F::TwinFolder] = values[F::TwinFolder].max(strength); } }
+        if !is_code {
+            let folder = seed.path().rsplit('/').nth(1).unwrap_or("");
+            if folder.split(['_', '-']).any(|w| {
+                w.len() > 2
+                    && w != "tests"
+                    && w != "test"
+                    && w != "src"
+                    && file
+                        .path()
+                        .split(['/', '.', '_'])
+                        .any(|p| p.trim_end_matches('s') == w.trim_end_matches('s'))
+            }) {
+                values[F::TwinFolder] = values[F::TwinFolder].max(strength);
+            }
+        }
         if !is_code && subject_of(seed.path()).eq_ignore_ascii_case(name) {
             values[F::Twin] = values[F::Twin].max(strength);
         }

@@ -122,6 +122,10 @@ fn summed(mut scored: Vec<(f32, u32)>) -> Vec<(f32, u32)> {
 
 pub(crate) fn knob(name: &str, value: f32) -> f32 {
     static K: std::sync::OnceLock<Vec<(String, f32)>> = std::sync::OnceLock::new();
-    let k = K.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect());
+    let k = K.get_or_init(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k, v.parse().ok()?)))
+            .collect()
+    });
     k.iter().find(|it| it.0 == name).map_or(value, |it| it.1)
 }

@@ -22,7 +22,7 @@ pub(super) struct Past {
     commits: Vec<Bearing>,
     /// The weight of each term among the subjects.
     weights: Vec<f32>,
- titles: Vec<f32>,
+    titles: Vec<f32>,
     /// The commits most like the prompt, each with its vote for each of its files.
     similar: Vec<(usize, f32)>,
 }
@@ -57,7 +57,11 @@ impl Past {
             similar: similar.collect(),
             commits,
             weights,
- titles: query.terms.iter().map(|t| t.word.counts.title.min(1.0)).collect(),
+            titles: query
+                .terms
+                .iter()
+                .map(|t| t.word.counts.title.min(1.0))
+                .collect(),
         }
     }
 
@@ -89,7 +93,8 @@ impl Past {
             let commit = self.commits.get(age as usize).copied().unwrap_or_default();
             bits(commit.terms).for_each(|bit| counts[bit] += 1.0);
             values[F::BestCommit] = values[F::BestCommit].max(commit.likeness);
-            pull += commit.pull[0]; pull2 += commit.pull[1];
+            pull += commit.pull[0];
+            pull2 += commit.pull[1];
             lately += 1.0 / (1.0 + (age as f32 / super::knob("AGE", 150.0)).powi(2));
         }
         let changes = file.commits().len() as f32;
@@ -98,10 +103,19 @@ impl Past {
         values[F::Subjects] = subjects
             .map(|(n, weight)| weight * n / (n + saturation))
             .sum();
-        if file.role() == crate::index::Role::Source { pull -= own_pull } else { pull2 -= own_pull }
+        if file.role() == crate::index::Role::Source {
+            pull -= own_pull
+        } else {
+            pull2 -= own_pull
+        }
         values[F::ChangedWith] = pull.max(0.0).sqrt();
         values[F::ChangedWithTest] = pull2.max(0.0).sqrt();
-        values[F::SubjectsTitle] = counts.iter().zip(&self.weights).zip(&self.titles).map(|((n, w), t)| t * w * n / (n + saturation)).sum();
+        values[F::SubjectsTitle] = counts
+            .iter()
+            .zip(&self.weights)
+            .zip(&self.titles)
+            .map(|((n, w), t)| t * w * n / (n + saturation))
+            .sum();
         values[F::Changes] = changes.ln_1p() / 5.0;
         values[F::Lately] = lately.ln_1p() / 2.0;
         let last = file

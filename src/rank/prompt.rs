@@ -56,7 +56,8 @@ impl Counts {
     }
 
     pub(super) fn weight(self) -> f32 {
-        super::knob("TW", 1.2) * self.title.min(1.0) + (self.title + self.prose + super::knob("CW", 0.5) * self.code).ln_1p()
+        super::knob("TW", 1.2) * self.title.min(1.0)
+            + (self.title + self.prose + super::knob("CW", 0.5) * self.code).ln_1p()
     }
 }
 
@@ -69,7 +70,10 @@ pub(super) struct Word {
     /// Several words run together, whether the prompt wrote them so or not.
     pub is_compound: bool,
     pub is_chatter: bool,
-pub is_weak: bool, pub is_code: bool, pub is_plain: bool, pub first: usize,
+    pub is_weak: bool,
+    pub is_code: bool,
+    pub is_plain: bool,
+    pub first: usize,
 }
 
 /// What may be the name of a definition.
@@ -105,7 +109,7 @@ pub(super) struct Prompt {
     pub body: Vec<Term>,
     /// The keys of runs of words that may be quoted from a message in the code.
     pub phrases: Vec<Term>,
-pub wants_tests: bool,
+    pub wants_tests: bool,
     pub wants_docs: bool,
     /// The number of words as typed.
     pub length: usize,
@@ -120,9 +124,11 @@ impl Prompt {
         let text = without_comments(clip(whole));
         let (mut is_fenced, mut has_title) = (false, false);
         for mut line in text.lines().filter(|line| !line.trim().is_empty()) {
-            if has_title && is_boilerplate(line) { continue; }
-let mut counts = Counts::default();
- if line.trim_start().starts_with("```") && line.matches("```").count() == 1 {
+            if has_title && is_boilerplate(line) {
+                continue;
+            }
+            let mut counts = Counts::default();
+            if line.trim_start().starts_with("```") && line.matches("```").count() == 1 {
                 is_fenced = !is_fenced;
                 continue;
             } else if is_fenced || (has_title && line.starts_with(['\t', ' ', '>', '$'])) {
@@ -164,7 +170,9 @@ let mut counts = Counts::default();
             rest.push(' ');
         }
         terms::phrases(message_in(&rest, counts), |key| {
-            if self.phrases.len() < super::knob("PHR", 40.0) as usize && !self.phrases.contains(&key) {
+            if self.phrases.len() < super::knob("PHR", 40.0) as usize
+                && !self.phrases.contains(&key)
+            {
                 self.phrases.push(key);
             }
         });
@@ -174,7 +182,9 @@ let mut counts = Counts::default();
                 let c = super::knob("HYP", 0.6);
                 self.name(&token.replace('-', "_"), None, counts, c);
                 self.name(&token.replace('-', ""), None, counts, c);
-                if token.matches('-').count() > 1 { self.word(&token.replace('-', "").to_lowercase(), counts, 1.0, true); }
+                if token.matches('-').count() > 1 {
+                    self.word(&token.replace('-', "").to_lowercase(), counts, 1.0, true);
+                }
             }
         }
         let mut previous: Option<(std::ops::Range<usize>, Vec<String>)> = None;
@@ -194,9 +204,12 @@ let mut counts = Counts::default();
             for part in parts.iter().filter(|part| terms::is_telling(part)) {
                 let term = self.word(part, counts, 1.0, false);
                 self.title.extend((counts.title > 0.0).then_some(term));
- if counts.title == 0.0 { self.body.push(term); }
- let w = &mut self.words[self.term_at[&term]];
- w.is_plain |= parts.len() == 1; w.is_code |= in_ticks || gap == ".";
+                if counts.title == 0.0 {
+                    self.body.push(term);
+                }
+                let w = &mut self.words[self.term_at[&term]];
+                w.is_plain |= parts.len() == 1;
+                w.is_code |= in_ticks || gap == ".";
             }
             if parts.len() > 1 {
                 self.word(&parts.concat(), counts, 1.0, true);
@@ -241,7 +254,11 @@ let mut counts = Counts::default();
                     text: text.to_owned(),
                     counts: Counts::default(),
                     is_compound,
-                    is_chatter: is_listed(CHATTER, text), is_weak: is_listed(WEAK, text), is_code: false, is_plain: false, first: self.length,
+                    is_chatter: is_listed(CHATTER, text),
+                    is_weak: is_listed(WEAK, text),
+                    is_code: false,
+                    is_plain: false,
+                    first: self.length,
                 });
             }
             self.word_at.insert(text.to_owned(), at);
@@ -329,25 +346,47 @@ let mut counts = Counts::default();
 /// The part of a line that may be a message which the program gave.
 fn message_in(line: &str, counts: Counts) -> &str {
     const MARKS: [&str; 6] = ["rror:", "rror]", "ption:", "arning:", "panic", "ERROR"];
-    if counts.title > 0.0 { return line; }
-    let marked = MARKS.iter().filter_map(|mark| Some(line.find(mark)? + mark.len())).min();
-    let quoted = || line.find(['"', '“']).filter(|_| counts.prose > 0.0).map(|at| &line[at..line.rfind(['"', '”']).unwrap_or(at).max(at)]);
-    marked.map(|at| &line[at..]).or_else(quoted).unwrap_or(if super::knob("ALLPHR", 0.0) > 0.0 && counts.code > 0.0 { line } else { "" })
+    if counts.title > 0.0 {
+        return line;
+    }
+    let marked = MARKS
+        .iter()
+        .filter_map(|mark| Some(line.find(mark)? + mark.len()))
+        .min();
+    let quoted = || {
+        line.find(['"', '“'])
+            .filter(|_| counts.prose > 0.0)
+            .map(|at| &line[at..line.rfind(['"', '”']).unwrap_or(at).max(at)])
+    };
+    marked.map(|at| &line[at..]).or_else(quoted).unwrap_or(
+        if super::knob("ALLPHR", 0.0) > 0.0 && counts.code > 0.0 {
+            line
+        } else {
+            ""
+        },
+    )
 }
 
 /// A line of a list of versions, or a heading or a box to tick from an issue template.
 fn is_boilerplate(line: &str) -> bool {
     let line = line.trim();
-    let tokens = line.split([' ', '\t', '=', ':', '@']).filter(|it| !it.is_empty());
+    let tokens = line
+        .split([' ', '\t', '=', ':', '@'])
+        .filter(|it| !it.is_empty());
     let is_version = |token: &str| {
         let token = token.trim_start_matches(['v', '"', '^', '~', '(', '`']);
         let is_number = |part: &str| part.starts_with(|c: char| c.is_ascii_digit());
-        token.split_once('.').is_some_and(|(major, minor)| is_number(major) && is_number(minor))
+        token
+            .split_once('.')
+            .is_some_and(|(major, minor)| is_number(major) && is_number(minor))
     };
     let is_short = tokens.clone().nth(5).is_none();
-    let is_setting = line.ends_with(": None") || (!line.contains('(') && tokens.skip(1).any(is_version));
+    let is_setting =
+        line.ends_with(": None") || (!line.contains('(') && tokens.skip(1).any(is_version));
     let is_heading = line.starts_with("##") || (line.starts_with("**") && line.ends_with("**"));
-    (is_short && is_setting && super::knob("VERS", 1.0) > 0.0) || ((is_heading && !line.contains('`') || line.starts_with("- [")) && super::knob("HEAD", 1.0) > 0.0)
+    (is_short && is_setting && super::knob("VERS", 1.0) > 0.0)
+        || ((is_heading && !line.contains('`') || line.starts_with("- ["))
+            && super::knob("HEAD", 1.0) > 0.0)
 }
 
 fn clip(prompt: &str) -> Cow<'_, str> {

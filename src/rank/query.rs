@@ -74,20 +74,42 @@ impl<'a> Query<'a> {
             let (mut n, mut sum, mut top, mut all) = (0.0_f32, 0.0, 0.0_f32, 0.0_f32);
             for (id, strength) in holders.files() {
                 all += 1.0;
-                if roles[id as usize] == 0 { n += 1.0; sum += strength as f32 / 254.0; top = top.max(strength as f32 / 254.0); }
+                if roles[id as usize] == 0 {
+                    n += 1.0;
+                    sum += strength as f32 / 254.0;
+                    top = top.max(strength as f32 / 254.0);
+                }
             }
-            let src = if all as usize >= holders.count { n } else { n.max(holders.count as f32 * sources as f32 / index.len() as f32) };
-            let subj = rarity(index.history.find(word.term).0 as usize, index.commits().max(1)) / rarity(0, index.commits().max(1));
-            let r = rarity(holders.count, index.len()).powf(1.0 - k("SRC", 0.0)) * rarity(src as usize, sources).powf(k("SRC", 0.0));
+            let src = if all as usize >= holders.count {
+                n
+            } else {
+                n.max(holders.count as f32 * sources as f32 / index.len() as f32)
+            };
+            let subj = rarity(
+                index.history.find(word.term).0 as usize,
+                index.commits().max(1),
+            ) / rarity(0, index.commits().max(1));
+            let r = rarity(holders.count, index.len()).powf(1.0 - k("SRC", 0.0))
+                * rarity(src as usize, sources).powf(k("SRC", 0.0));
             let r = 3.0 * (r / 3.0).powf(k("IDF", 1.0));
             let f = |b: bool| f32::from(b);
-            let rarity = r * (k("BURST", 0.0) * ((sum + 0.5) / (n + 1.0) - 0.5) + k("TOP", 0.0) * (top - 0.9) + k("SUBJ", 0.0) * (subj - 0.6)
-                + k("CHAT", -0.7) * f(word.is_chatter) + k("WEAK", 0.0) * f(word.is_weak) + k("COMP", 0.0) * f(word.is_compound) + k("CODEY", 0.0) * f(word.is_code) + k("PLAIN", 0.0) * f(!word.is_plain && !word.is_compound)).exp();
+            let rarity = r
+                * (k("BURST", 0.0) * ((sum + 0.5) / (n + 1.0) - 0.5)
+                    + k("TOP", 0.0) * (top - 0.9)
+                    + k("SUBJ", 0.0) * (subj - 0.6)
+                    + k("CHAT", -0.7) * f(word.is_chatter)
+                    + k("WEAK", 0.0) * f(word.is_weak)
+                    + k("COMP", 0.0) * f(word.is_compound)
+                    + k("CODEY", 0.0) * f(word.is_code)
+                    + k("PLAIN", 0.0) * f(!word.is_plain && !word.is_compound))
+                .exp();
             terms.extend((holders.count > 0).then_some(QueryTerm {
                 word,
                 holders,
                 rarity,
-                weight: rarity * word.counts.weight() * (word.first as f32 / 20.0 + 1.0).powf(-k("POS", 0.0)),
+                weight: rarity
+                    * word.counts.weight()
+                    * (word.first as f32 / 20.0 + 1.0).powf(-k("POS", 0.0)),
             }));
         }
         terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));

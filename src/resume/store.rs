@@ -97,8 +97,12 @@ impl Earlier {
 
 /// The work of a conversation, and of those that it goes on from and that can still be read.
 fn read(transcript: &Path) -> Result<Work> {
-    let earlier = Earlier::of(transcript).into_iter().filter(|path| path.is_file());
-    let before = earlier.fold(Work::default(), |work, path| work.followed_by(&path).unwrap_or_default());
+    let earlier = Earlier::of(transcript)
+        .into_iter()
+        .filter(|path| path.is_file());
+    let before = earlier.fold(Work::default(), |work, path| {
+        work.followed_by(&path).unwrap_or_default()
+    });
     before.followed_by(transcript)
 }
 

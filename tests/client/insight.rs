@@ -29,7 +29,9 @@ fn every_models_prices_are_the_clients() {
         ),
         ("cache_read_input_tokens", json!(220_000)),
     ];
-    let prices: DocumentMut = include_str!("../../src/insight/prices.toml").parse().unwrap();
+    let prices: DocumentMut = include_str!("../../src/insight/prices.toml")
+        .parse()
+        .unwrap();
     for (model, _) in prices["models"].as_table().unwrap() {
         let rig = Rig::new().with_env("CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP", "1");
         rig.model.script(variants.iter().map(|(key, value)| {
@@ -89,7 +91,10 @@ fn what_the_client_refuses_is_no_tool_error() {
             bash(&format!("rm {}", outside.display())),
             tool("Read", json!({"file_path": secret})),
             tool("Write", json!({"file_path": outside, "content": "x"})),
-            tool("Agent", json!({"description": "Look", "prompt": "Look around"})),
+            tool(
+                "Agent",
+                json!({"description": "Look", "prompt": "Look around"}),
+            ),
         ];
         let count = refused.len();
         rig.model.script(refused.into_iter().chain([bash("false")]));
@@ -101,7 +106,11 @@ fn what_the_client_refuses_is_no_tool_error() {
             .filter(|(step, _)| step["degraded"] == true)
             .map(|(_, result)| result)
             .collect();
-        for p in crate::support::tree(&rig.home) { if p.extension().is_some_and(|e| e=="jsonl") { std::fs::copy(&p, format!("/work/data/insight/{client}.jsonl")).unwrap(); } } // TMP
+        for p in crate::support::tree(&rig.home) {
+            if p.extension().is_some_and(|e| e == "jsonl") {
+                std::fs::copy(&p, format!("/work/data/insight/{client}.jsonl")).unwrap();
+            }
+        } // TMP
         assert_eq!(errors, [&results[count]], "{client}");
     }
 }

@@ -274,7 +274,9 @@ fn prices_of_version_1_still_open() {
         sandbox.home.join(".config/tare/prices.toml"),
         include_str!("../formats/prices-v1.toml"),
     );
-    Transcript::new("a").work(2, 1_000_000).write(&sandbox.project);
+    Transcript::new("a")
+        .work(2, 1_000_000)
+        .write(&sandbox.project);
     let report = sandbox.tare_json(&["usage", ".", "--json"]);
     assert_eq!(report["source"]["prices_date"], "2026-03-01");
     assert_near(&report["totals"]["usd"], 4.001 + 2.0 * (0.5 + 4.001));
@@ -302,20 +304,35 @@ fn a_transcript_saved_on_windows_reads_the_same() {
 #[test]
 fn a_file_that_is_no_transcript_is_named_unless_others_are() {
     let sandbox = Sandbox::new();
-    sandbox.write("logs/a.jsonl", b"[\n  {\n    \"type\": \"user\"\n  }\n]\n\xff\x00");
+    sandbox.write(
+        "logs/a.jsonl",
+        b"[\n  {\n    \"type\": \"user\"\n  }\n]\n\xff\x00",
+    );
     for report in ["usage", "rot", "replay", "tune"] {
         let error = sandbox.tare_error(&[report, "logs", "--json"]);
-        assert!(error.contains("a.jsonl is not a Claude Code transcript"), "{error}");
+        assert!(
+            error.contains("a.jsonl is not a Claude Code transcript"),
+            "{error}"
+        );
     }
-    Transcript::new("b").work(1, 100).write(sandbox.project.join("logs"));
-    assert!(sandbox.tare(&["usage", "logs"]).contains("Skipped 6 damaged lines"));
+    Transcript::new("b")
+        .work(1, 100)
+        .write(sandbox.project.join("logs"));
+    assert!(
+        sandbox
+            .tare(&["usage", "logs"])
+            .contains("Skipped 6 damaged lines")
+    );
 }
 
 #[test]
 fn an_output_count_too_small_for_its_text_is_flagged() {
     let sandbox = Sandbox::new();
     let mut transcript = Transcript::new("a");
-    transcript.work(1, 100).request(100).say(&"word ".repeat(300));
+    transcript
+        .work(1, 100)
+        .request(100)
+        .say(&"word ".repeat(300));
     transcript.write(&sandbox.project);
     let said = sandbox.tare(&["usage", "."]);
     assert!(said.contains("only a part of it for 1 request."), "{said}");
@@ -327,10 +344,19 @@ fn a_conversation_carried_on_from_elsewhere_is_not_all_start_up() {
     for (name, first) in [("a", 20_000), ("b", 20_000), ("carried", 150_000)] {
         Transcript::new(name).work(1, first).write(&sandbox.project);
     }
-    Transcript::new("summarised").compact(35_000).work(1, 0).write(&sandbox.project);
+    Transcript::new("summarised")
+        .compact(35_000)
+        .work(1, 0)
+        .write(&sandbox.project);
     let holders = &sandbox.tare_json(&["usage", ".", "--json"])["context"];
-    assert_eq!(column(holders, "holders", "kind"), json!(["conversation", "startup", "output"]));
-    assert_eq!(column(holders, "holders", "tokens"), json!([145_000.0, 80_000.0, 400.0]));
+    assert_eq!(
+        column(holders, "holders", "kind"),
+        json!(["conversation", "startup", "output"])
+    );
+    assert_eq!(
+        column(holders, "holders", "tokens"),
+        json!([145_000.0, 80_000.0, 400.0])
+    );
 }
 
 #[test]
@@ -338,9 +364,14 @@ fn a_long_prompt_is_cut_between_characters() {
     let sandbox = Sandbox::new();
     let mut transcript = Transcript::new("a");
     for start in ["", "a", "ab"] {
-        transcript.prompt(&(start.to_owned() + &"시".repeat(20_000))).work(1, 100);
+        transcript
+            .prompt(&(start.to_owned() + &"시".repeat(20_000)))
+            .work(1, 100);
     }
     transcript.write(&sandbox.project);
     let said = sandbox.tare(&["usage", ".", "--by", "task"]);
-    assert!(said.matches("시…").count() == 3 && !said.contains('\u{fffd}'), "{said}");
+    assert!(
+        said.matches("시…").count() == 3 && !said.contains('\u{fffd}'),
+        "{said}"
+    );
 }

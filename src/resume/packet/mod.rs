@@ -44,7 +44,8 @@ pub fn packet(work: &Work, notes: &[Note], budget: usize) -> Packet {
     let dialogue = &work.dialogue;
     let quotes = Quotes::of(dialogue, request_bytes);
     let (in_hand, open) = tasks(work);
-    let pins = (notes.iter().filter(|note| note.pinned)).map(|note| words::quote(&note.text, MAX_CHARS));
+    let pins =
+        (notes.iter().filter(|note| note.pinned)).map(|note| words::quote(&note.text, MAX_CHARS));
 
     sheet.insist(quotes.always);
     sheet.insist(items(Section::InHand, "tasks", in_hand));
@@ -79,8 +80,10 @@ pub fn packet(work: &Work, notes: &[Note], budget: usize) -> Packet {
         .rev()
         .filter(|said| !sheet.says(&said.text));
     let failed = work.commands.failed.iter().rev().map(|run| run.in_brief());
-    let failures: Vec<String> = (dead_ends.map(|end| format!("{}: {}", said::source(end), end.text)))
-        .chain(failed).collect();
+    let failures: Vec<String> = (dead_ends
+        .map(|end| format!("{}: {}", said::source(end), end.text)))
+    .chain(failed)
+    .collect();
     sheet.fill(items(Section::Failed, "failures", failures), budget);
     sheet.fill(
         items(

@@ -27,7 +27,8 @@ impl Quotes {
     pub fn of(dialogue: &Dialogue, request_bytes: usize) -> Self {
         let mut quoted = FxHashSet::default();
         let mut always = requests(dialogue, request_bytes, &mut quoted);
-        let is_in = |items: &[Item], said: &Said| items.iter().any(|item| item.text.contains(&said.text));
+        let is_in =
+            |items: &[Item], said: &Said| items.iter().any(|item| item.text.contains(&said.text));
         let decision = |name: &str, said: &Said| {
             let label = format!("{name} {}", source(said));
             Item::said(said.place, &label, "decisions", said.text.clone())
@@ -51,7 +52,9 @@ impl Quotes {
         };
         quotes.add_users_words(dialogue, &quoted, decided);
         quotes.decisions = (dialogue.decisions.iter().rev().skip(1))
-            .filter(|said| said.by_user && !is_in(&quotes.always, said) && !is_in(&quotes.rules, said))
+            .filter(|said| {
+                said.by_user && !is_in(&quotes.always, said) && !is_in(&quotes.rules, said)
+            })
             .map(|said| decision("Decision", said))
             .collect();
         let is_new = |remark: &Item| quotes.decisions.iter().all(|item| item.text != remark.text);
@@ -60,7 +63,12 @@ impl Quotes {
     }
 
     /// Of a sentence said twice, the later counts. The latest decision is from `decided`.
-    fn add_users_words(&mut self, dialogue: &Dialogue, quoted: &FxHashSet<Place>, mut decided: Option<Place>) {
+    fn add_users_words(
+        &mut self,
+        dialogue: &Dialogue,
+        quoted: &FxHashSet<Place>,
+        mut decided: Option<Place>,
+    ) {
         let current = dialogue.current().map(|(prompt, _)| prompt.number);
         let decisions: Vec<String> = (self.always.iter().filter(|item| item.kind == "decisions"))
             .map(|item| item.text.clone())
@@ -88,7 +96,12 @@ impl Quotes {
                 } else if sentence.worth <= Worth::Fact {
                     // A rule must never be shown without the later words that changed it.
                     let is_plain = sentence.worth == Worth::Fact && sentence.score < words::FACT;
-                    let rank = (!is_change, is_plain && !prompt.is_opening, !prompt.is_opening, is_plain);
+                    let rank = (
+                        !is_change,
+                        is_plain && !prompt.is_opening,
+                        !prompt.is_opening,
+                        is_plain,
+                    );
                     let key = (rank, Reverse(prompt.number), sentence.worth, score);
                     rules.push((key, item("statements")));
                 } else if sentence.worth == Worth::Remark || (is_current && !sentence.is_assent) {
@@ -100,13 +113,18 @@ impl Quotes {
         remarks.sort_by_key(|(key, _)| *key);
         remarks.truncate(MAX_REMARKS);
         self.rules.extend(rules.into_iter().map(|(_, item)| item));
-        self.remarks.extend(remarks.into_iter().map(|(_, item)| item));
+        self.remarks
+            .extend(remarks.into_iter().map(|(_, item)| item));
     }
 }
 
 /// Who said it, and when.
 pub(super) fn source(said: &Said) -> String {
-    let who = if said.by_user { "user," } else { "agent, after" };
+    let who = if said.by_user {
+        "user,"
+    } else {
+        "agent, after"
+    };
     format!("({who} #{})", said.place.0)
 }
 
@@ -117,7 +135,12 @@ fn requests(dialogue: &Dialogue, bytes: usize, quoted: &mut FxHashSet<Place>) ->
     };
     let mut line = |name: &str, prompt: &Prompt| {
         let label = format!("{name} (#{})", prompt.number);
-        Item::said((prompt.number, 0), &label, "requests", gist(prompt, bytes, quoted))
+        Item::said(
+            (prompt.number, 0),
+            &label,
+            "requests",
+            gist(prompt, bytes, quoted),
+        )
     };
     let mut lines = if goal.number == current.number {
         vec![line("Goal and current request", goal)]
