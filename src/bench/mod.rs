@@ -8,6 +8,7 @@ mod canary;
 mod estimate;
 mod filler;
 mod fixture;
+mod matrix;
 mod plan;
 mod process;
 mod record;

@@ -87,7 +87,8 @@ fn an_installed_tare_stays_out_of_the_control_arm_and_the_users_files_stay_as_th
         assert_eq!(is_short, line["arm"] == "on", "{tests}");
         assert!(refused.contains("denied"), "{refused}");
         let tools = last["tools"].as_array().unwrap().iter();
-        let names: Vec<&Value> = tools.map(|tool| &tool["name"]).collect();
+        let loaded = tools.filter(|tool| tool["defer_loading"] != true);
+        let names: Vec<&Value> = loaded.map(|tool| &tool["name"]).collect();
         assert_eq!(names, ["Bash", "Edit", "Read"]);
     }
     assert_eq!(fs::read(&settings).unwrap(), before);
@@ -124,17 +125,22 @@ fn each_prompt_is_charged_its_own_requests_and_those_of_its_subagents() {
 #[ignore = "needs the real client: tests/client/run"]
 fn a_threshold_really_fires_and_only_the_packet_carries_the_canaries_past_it() {
     let rig = Rig::new();
+    let task = "check = 'false'\nprompts = ['Look around.', 'Go on.', 'Finish.']";
+    rig.write("three.toml", task);
     // It fills the context on the task, and answers a question with all that it was sent.
     rig.model.afterwards(react(|request| {
-        if flat(request).contains("Answer from this conversation alone") {
-            text(&flat(request))
+        let sent = flat(request);
+        if sent.contains("Answer from this conversation alone") {
+            text(&sent)
+        } else if sent.contains("A scripted summary") {
+            text("done")
         } else {
             text("done").usage(json!({"input_tokens": 95_000}))
         }
     }));
     let (is_ok, lines) = bench(
         &rig,
-        "compact --task short --window 200K --threshold 50,70 --trials 1 --all",
+        "compact --task three.toml --window 200K --threshold 50,70 --trials 1 --all",
     );
     assert!(is_ok && lines.len() == 4, "{lines:?}");
     assert_eq!(rig.model.requests(Kind::Summary).len(), 2);
@@ -147,6 +153,19 @@ fn a_threshold_really_fires_and_only_the_packet_carries_the_canaries_past_it() {
         assert_eq!(line["token_count"], 95_000);
         assert_eq!(line["task_score"], 0.0);
     }
+}
+
+#[test]
+#[ignore = "needs the real client: tests/client/run"]
+fn padding_brings_a_short_task_to_its_trigger() {
+    let rig = Rig::new();
+    rig.model.afterwards(react(|request| {
+        text("done").usage(json!({"input_tokens": flat(request).len() / 3}))
+    }));
+    let args = "compact --task short --window 100K --threshold 50 --packet off --trials 1 --pad";
+    let (is_ok, lines) = bench(&rig, args);
+    assert!(is_ok && lines[0]["compaction_events"] == 1, "{lines:?}");
+    assert!(lines[0]["token_count"].as_u64() >= Some(40_000));
 }
 
 #[test]

@@ -301,3 +301,21 @@ fn paired_differences_are_called_real_only_when_their_interval_excludes_zero() {
     assert_eq!(differences["requests"]["distinguishable"], false);
     insta::assert_snapshot!(sandbox.tare(&words("bench analyze ab.jsonl")));
 }
+
+/// The sample's figures are a stand-in's.
+#[test]
+fn version_1_results_open_and_their_trials_are_not_run_again() {
+    let sandbox = with_client();
+    let sample = include_str!("../formats/bench-v1.jsonl");
+    sandbox.write(sandbox.root.join("out/results.jsonl"), sample);
+    let output = run(
+        &sandbox,
+        "ab --task lookup --pairs 1 --cold-only --json",
+        "",
+    );
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["trials"], 3);
+    assert_eq!(report["paired"][0]["pairs"], 1);
+    assert_eq!(report["conditions"][0]["threshold"], 50.0);
+    assert_eq!(calls(&sandbox).len(), 0);
+}

@@ -165,7 +165,7 @@ fn section(conditions: &[Condition]) -> Section {
         "95% interval",
         "Task score",
         "95% interval",
-        "No compaction",
+        "Uncompacted",
     ]);
     for condition in conditions {
         let cells = [PRESERVATION, SCORE].into_iter().flat_map(|field| {
@@ -178,11 +178,12 @@ fn section(conditions: &[Condition]) -> Section {
             condition.setting.label(format!("{}%", condition.threshold)),
             condition.n.to_string(),
         ];
-        means.row(
+        means.bar_row(
             start
                 .into_iter()
                 .chain(cells)
                 .chain([condition.no_compaction.to_string()]),
+            (condition.measures.get(PRESERVATION)).map_or(0.0, |mean| mean.mean),
         );
     }
     let steps = steps(conditions);
