@@ -32,7 +32,7 @@ pub fn run(args: Args) -> Result<()> {
         recoveries: true,
         ..Watch::default()
     })?;
-    let report = replay::report(&history, &setup);
+    let report = replay::report(history, &setup);
     if args.json {
         print::json(&report)
     } else {

@@ -15,12 +15,15 @@ const METHOD: &str = "A removed token is saved on each request until the next co
 pub fn page(report: &Report) -> Page {
     let page = Page::new("tare replay", source::subtitle(&report.source));
     let problems = source::problems(&report.source);
+    let left_out = (report.conversations_left_out > 0).then(|| {
+        format!(
+            "Left out: {} that ran with tare. `tare savings` shows what it saved there.",
+            counted(report.conversations_left_out as u64, "conversation")
+        )
+    });
     if report.conversations == 0 {
-        return page.section(
-            Section::new("")
-                .text(source::nothing(&report.source))
-                .notes(problems),
-        );
+        let why = left_out.unwrap_or_else(|| source::nothing(&report.source));
+        return page.section(Section::new("").text(why).notes(problems));
     }
     let safe = &report.profiles[0];
     let headline = format!(
@@ -37,7 +40,7 @@ pub fn page(report: &Report) -> Page {
         with_window(safe),
     );
     let mut page = page
-        .section(Section::new("").text(headline))
+        .section(Section::new("").text(headline).notes(left_out))
         .section(Section::new("").table(parts(report)))
         .section(Section::new("").table(spread(report)));
     if !report.unreduced.is_empty() {

@@ -72,8 +72,8 @@ pub fn section(report: &Report) -> Section {
         .note(METHOD)
 }
 
-const METHOD: &str = "Tokens are estimated and counted once, against what the client would have shown. \
-    `tare replay` prices them over their life in the context.";
+const METHOD: &str = "Tokens are estimated, against what the client would have shown. Each is counted once, \
+    though every later request would have carried it until a compaction.";
 
 fn heading(name: &str, shown: usize, all: usize) -> String {
     if all > shown {

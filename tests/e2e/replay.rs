@@ -170,3 +170,26 @@ fn outputs_that_no_reducer_understood_are_listed() {
         "{said}"
     );
 }
+
+#[test]
+fn a_conversation_that_ran_with_tare_is_not_charged_again() {
+    let sandbox = Sandbox::new();
+    let write = |name: &str, program: &str| {
+        let hook = json!({"type": "hook_success", "hookEvent": "PostToolUse", "command": program});
+        Transcript::new(name)
+            .prompt("Fix the rounding of tax in the cart's total")
+            .work(1, 20_000)
+            .row(json!({"type": "attachment", "attachment": hook}))
+            .write(&sandbox.project);
+    };
+    write("with", "/home/user/.local/bin/tare-hook");
+    let said = sandbox.tare(&["replay", "."]);
+    assert!(
+        said.contains("Left out: 1 conversation that ran with tare") && !said.contains("loss"),
+        "{said}"
+    );
+    write("without", "/usr/bin/formatter");
+    let report = sandbox.tare_json(&["replay", ".", "--json"]);
+    assert_eq!(report["conversations"], 1);
+    assert_eq!(part(&report, 0, "files")["events"], 1);
+}

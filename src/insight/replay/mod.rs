@@ -55,6 +55,8 @@ pub struct Replayed {
     /// Requests that carried large new results, with the estimated tokens of those.
     samples: Vec<(usize, usize)>,
     unreduced: Vec<Unreduced>,
+    /// One of tare's hooks left a trace in it.
+    had_tare: bool,
 }
 
 /// A change to the context from a request on. [`Item::Reopened`] also takes a request of its own.
@@ -89,6 +91,8 @@ pub struct Report {
     pub net_usd: f64,
     pub net_tokens: f64,
     pub conversations: usize,
+    /// Those that ran with tare. They are in no other figure.
+    pub conversations_left_out: usize,
     pub profiles: Vec<Saving>,
     pub unreduced: Vec<Unreduced>,
     pub source: Source,
@@ -194,7 +198,13 @@ fn scales(history: &History) -> Vec<f64> {
     ratios.into_iter().map(scale).collect()
 }
 
-pub fn report(history: &History, setup: &Setup) -> Report {
+pub fn report(mut history: History, setup: &Setup) -> Report {
+    // Their transcripts hold only the short forms, so they could be charged but never credited.
+    let had_tare = |conversation: &mut Conversation| {
+        (conversation.threads.iter()).any(|thread| thread.replayed.had_tare)
+    };
+    let conversations_left_out = history.conversations.extract_if(.., had_tare).count();
+    let history = &history;
     let pricer = Pricer {
         history,
         scales: scales(history),
@@ -261,6 +271,7 @@ pub fn report(history: &History, setup: &Setup) -> Report {
         net_usd: profiles[0].net_usd,
         net_tokens: profiles[0].net_tokens,
         conversations: history.conversations.len(),
+        conversations_left_out,
         profiles,
         unreduced: unreduced(history),
         source: history.source.clone(),

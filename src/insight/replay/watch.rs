@@ -12,6 +12,7 @@ use crate::config::{Config, Profile};
 use crate::guard::{self, Advice, Lines};
 use crate::host::hook::read_tokens;
 use crate::host::output::Limits;
+use crate::host::registration;
 use crate::host::transcript::{self, Call, Event, Input, Origin, Outcome, Row, ToolResult};
 use crate::insight::ledger::Item;
 use crate::resume::{self, Work};
@@ -125,6 +126,9 @@ impl<'a> ReplayWatch<'a> {
                 }
             }
             Event::Summary(text) => self.facts.shown(&text.decode(), None),
+            Event::Hook(hook) => {
+                self.replayed.had_tare |= registration::is_our_command_line(&hook.command.decode());
+            }
             _ => {}
         }
     }
