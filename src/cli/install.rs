@@ -24,7 +24,7 @@ Optional settings, for --with:
 Examples:
   tare install
   tare install --project --dry-run
-  tare install --with early-compact=200k --with mcp")]
+  tare install --with early-compact=160k --with mcp")]
 pub struct Args {
     #[command(flatten)]
     scope: ScopeArgs,

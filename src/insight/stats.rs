@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 /// The normal distribution's 97.5th percentile.
-const Z: f64 = 1.959_963_984_540_054;
+pub const Z: f64 = 1.959_963_984_540_054;
 const RESAMPLES: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -200,8 +200,14 @@ impl Chart {
         let every = ((widest + 1) as f64 * CHARACTER / slot).ceil() as usize;
         let ticks =
             (0..=((high - low) / step).round() as u32).map(|tick| low + f64::from(tick) * step);
+        let mut ticks: Vec<_> = ticks.map(|value| (y(value), (self.unit)(value))).collect();
+        for (zeros, rest) in [(".00", ""), (".0%", "%")] {
+            if (ticks.iter()).all(|(_, label)| label.ends_with(zeros) || !label.contains('.')) {
+                (ticks.iter_mut()).for_each(|(_, label)| *label = label.replace(zeros, rest));
+            }
+        }
         Drawing {
-            ticks: ticks.map(|value| (y(value), (self.unit)(value))).collect(),
+            ticks,
             labels: (self.labels.iter().enumerate().step_by(every.max(1)))
                 .map(|(place, label)| (tenth(centre(place)), label.as_str()))
                 .collect(),

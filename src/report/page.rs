@@ -22,6 +22,12 @@ impl Page {
         self.sections.push(section);
         self
     }
+
+    /// The sections to link to, on a page that is long enough to need it.
+    pub(super) fn contents(&self) -> impl Iterator<Item = &Section> {
+        let is_long = self.sections.len() > 3;
+        (self.sections.iter()).filter(move |section| is_long && !section.title.is_empty())
+    }
 }
 
 #[derive(Debug)]
@@ -46,6 +52,10 @@ impl Section {
             title: title.into(),
             blocks: Vec::new(),
         }
+    }
+
+    pub(super) fn anchor(&self) -> String {
+        (self.title.to_lowercase()).replace(|letter: char| !letter.is_ascii_alphanumeric(), "-")
     }
 
     fn with(mut self, block: Block) -> Self {

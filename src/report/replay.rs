@@ -8,9 +8,9 @@ use crate::insight::replay::{Report, Saving};
 use crate::insight::stats::Quartiles;
 
 const UNREDUCED_SHOWN: usize = 5;
-const METHOD: &str = "A removed token is saved on each request until the next compaction. A lost fact that the \
+const METHOD: &str = "A removed token counts again on each request until the next compaction. A lost fact that the \
     agent used costs a request and the whole original. Replay cannot know what naming files or the packet would \
-    have saved, so it only charges what they add.";
+    have saved, so it only charges the most that they add.";
 
 pub fn page(report: &Report) -> Page {
     let page = Page::new("tare replay", source::subtitle(&report.source));
@@ -64,7 +64,7 @@ fn with_window(saving: &Saving) -> String {
         return String::new();
     }
     format!(
-        " With the {} window that `tare tune` finds, the saving is {} ({}).",
+        " With a compaction window of {} as well (see `tare tune`), the saving is {} ({}).",
         tokens(tuned.window as f64),
         usd(tuned.net_usd),
         percent(tuned.net_share)
@@ -115,7 +115,7 @@ fn parts(report: &Report) -> Table {
 
 fn spread(report: &Report) -> Table {
     let mut table = Table::new(
-        ["By conversation"]
+        ["Saving by conversation"]
             .into_iter()
             .chain(report.profiles.iter().map(name)),
     );
@@ -132,13 +132,13 @@ fn spread(report: &Report) -> Table {
     row("median (quartiles)", &|saving| {
         spread(saving.usd_quartiles, usd)
     });
-    row("in tokens", &|saving| {
+    row("  in tokens", &|saving| {
         spread(saving.tokens_quartiles, tokens)
     });
-    row("as a share", &|saving| {
+    row("  as a share", &|saving| {
         spread(saving.share_quartiles, percent)
     });
-    row("with a net loss", &|saving| {
+    row("those with a net loss", &|saving| {
         count(saving.conversations_with_a_loss as u64)
     });
     table

@@ -6,9 +6,11 @@ use crate::insight::rot::{Basis, Bucket, Comparison, Rate, Report, Rereads, Sign
 use crate::insight::stats::{Interval, share};
 
 const TITLE: &str = "tare rot";
-const CAUTION: &str =
-    "This is association, not cause: long conversations may simply be the hard ones.";
-const INTERVALS: &str = "Intervals are Wilson's, at 95%.";
+const METHOD: &str = "A step is one request, and is degraded if it shows any signal. Intervals are \
+    95%, and a rate from under 15 steps has a `?`. This is association, not cause: long conversations may be the hard ones.";
+const SIGNALS: &str = "tool_error: a call failed, other than by refusal. edit_failure: an edit failed. retry: a call \
+    repeats one that failed in the last six steps. reread: a Read gives only lines that are already in the context. \
+    self_correction: the agent apologises or takes something back.";
 
 /// What fits on a screen.
 pub fn summary(report: &Report) -> Page {
@@ -17,20 +19,15 @@ pub fn summary(report: &Report) -> Page {
     if report.overall.n == 0 {
         return page.section(verdict.notes(source::problems(&report.source)));
     }
-    let reversals = report.reversals.iter().filter(|bucket| bucket.rate.n > 0);
-    let reversals: Vec<String> = reversals
-        .map(|bucket| format!("{}: {}", bucket.label, rate(&bucket.rate)))
-        .collect();
-    let details = Section::new("")
-        .text(format!(
-            "Degraded, by earlier reversals: {}.",
-            reversals.join(", ")
-        ))
-        .text(spend(report))
-        .note(format!("? marks under 15 steps. {INTERVALS} {CAUTION}"));
+    let labels = report.reversals.iter().map(|bucket| bucket.label.as_str());
+    let rates = report.reversals.iter().map(|bucket| rate(&bucket.rate));
+    let mut reversals = Table::new(["Earlier reversals"].into_iter().chain(labels));
+    reversals.row(["degraded".to_owned()].into_iter().chain(rates));
+    let details = Section::new("").text(spend(report)).note(METHOD);
     page.section(verdict.notes(basis(report)))
         .section(Section::new("").table(buckets(axis(report.basis), report.curve())))
         .section(Section::new("").table(signals(report)))
+        .section(Section::new("").table(reversals))
         .section(details.notes(source::problems(&report.source)))
 }
 
@@ -55,8 +52,12 @@ pub fn page(report: &Report) -> Page {
         .chart(chart(depth, curve))
         .table(buckets(depth, curve))
         .chart(chart(axis(other_basis), other))
-        .note(format!("A step is one request, and is degraded if it shows any signal. Faint points and ? mark under 15 steps. {INTERVALS} {CAUTION}"))
-        .note(format!("{} {}", spend(report), source::prices(&report.source)))
+        .note(METHOD)
+        .note(format!(
+            "{} {}",
+            spend(report),
+            source::prices(&report.source)
+        ))
         .notes(source::problems(&report.source));
     let reversals = Section::new("Reversals")
         .chart(chart("Earlier reversals", &report.reversals))
@@ -66,20 +67,21 @@ pub fn page(report: &Report) -> Page {
         .section(
             Section::new("Each signal")
                 .chart(signal_chart(depth, curve))
-                .table(signals(report)),
+                .table(signals(report))
+                .note(SIGNALS),
         )
         .section(reversals)
 }
 
 fn axis(basis: Basis) -> &'static str {
     match basis {
-        Basis::Fill => "Fill",
+        Basis::Fill => "Context fill",
         Basis::Tokens => "Context size",
     }
 }
 
 fn basis(report: &Report) -> impl Iterator<Item = String> {
-    let tokens = "Large windows leave too little at 60% fill, so depth is in absolute tokens.";
+    let tokens = "Large windows are seldom 60% full, so depth is in absolute tokens.";
     let loose = "Any second Read counts as a re-read, which rises with length by itself.";
     let notes = [
         (report.basis == Basis::Tokens, tokens),
@@ -94,7 +96,7 @@ fn basis(report: &Report) -> impl Iterator<Item = String> {
 fn verdict(report: &Report) -> String {
     let comparison @ Comparison { fresh, deep, .. } = &report.comparison;
     let (shallow, full) = match report.basis {
-        Basis::Fill => ("under 40% fill", "from 60%"),
+        Basis::Fill => ("under 40% full", "from 60% full"),
         Basis::Tokens => ("under 80k tokens", "from 120k"),
     };
     let name = match report.verdict {
@@ -109,7 +111,7 @@ fn verdict(report: &Report) -> String {
         }
         Verdict::NotEnoughData => {
             return format!(
-                "Verdict: not enough data. It takes 15 steps {shallow} and 15 {full}; there are {} and {}.",
+                "Verdict: not enough data. It takes 15 steps in a fresh context ({shallow}) and 15 in a deep one ({full}); there are {} and {}.",
                 count(fresh.n),
                 count(deep.n)
             );
@@ -142,13 +144,44 @@ fn verdict(report: &Report) -> String {
         (Some(knee), Verdict::NoneMeasurable) => {
             format!("The knee at {} may be noise.", knee.label)
         }
-        (Some(knee), _) => format!("The knee is at {}.", knee.label),
+        (Some(knee), _) => format!(
+            "The knee, where the rate reaches 1.5 times the fresh one, is at {}.",
+            knee.label
+        ),
     };
     format!(
-        "Verdict: {name}. {} of steps are degraded {shallow} and {} {full}{ratio}. The two intervals {overlap}; {resampled}. {knee}",
+        "Verdict: {name}. {} of steps are degraded in a fresh context ({shallow}) and {} in a deep one ({full}){ratio}. \
+         The two intervals {overlap}; {resampled}.{} {knee}",
         percent(fresh.rate),
         percent(deep.rate),
+        within_models(report),
     )
+}
+
+fn within_models(report: &Report) -> String {
+    let Some(within) = report.within_models else {
+        return String::new();
+    };
+    let Comparison {
+        separated,
+        bootstrap,
+        ..
+    } = report.comparison;
+    let is_overruled = report.verdict == Verdict::NoneMeasurable
+        && separated
+        && bootstrap.is_some_and(|interval| interval.low > 1.0);
+    match (within.ratio.zip(within.interval), is_overruled) {
+        (Some((ratio, interval)), false) => format!(
+            " Comparing each model with itself gives {ratio:.2} ({}).",
+            span(interval)
+        ),
+        (Some((ratio, interval)), true) => format!(
+            " But the mix of models can explain that: comparing each with itself gives {ratio:.2} ({}).",
+            span(interval)
+        ),
+        (None, true) => " But the fresh and the deep steps are of different models.".to_owned(),
+        (None, false) => String::new(),
+    }
 }
 
 fn span(Interval { low, high }: Interval) -> String {

@@ -59,18 +59,23 @@ fn advice(report: &Report, is_applying: bool) -> String {
     let best = &report.best;
     let interval = (report.best_saving_interval).map_or(String::new(), |interval| {
         format!(
-            ", {} to {} over conversations",
+            "; 95% interval {} to {}",
             percent(interval.low),
             percent(interval.high)
         )
     });
+    let doubt = if (report.best_saving_interval).is_some_and(|interval| interval.low < 0.0) {
+        " That may be noise."
+    } else {
+        ""
+    };
     let how = if is_applying {
         ""
     } else {
         " `tare tune --apply` sets it."
     };
     format!(
-        "A window of {} would have been cheapest, and saved {} ({}{interval}).{how}",
+        "A compaction window of {} would have been cheapest, and saved {} ({}{interval}).{doubt}{how}",
         tokens(best.window as f64),
         usd(report.modelled_usd - best.usd),
         percent(best.saving),
@@ -119,13 +124,12 @@ fn assumptions(report: &Report) -> String {
     let origin = if report.assumptions.measured {
         format!("the mean of your {}", counted(seen, "compaction"))
     } else {
-        format!(
-            "defaults, since you have {seen} of the {MIN_COMPACTIONS} compactions that it takes to measure"
-        )
+        format!("defaults: measuring takes {MIN_COMPACTIONS} compactions, and you have {seen}")
     };
     format!(
-        "* is cheapest. Each extra compaction pays for a summary of {} tokens, a new cache with {} kept and a packet of {}, \
-         and {} of re-reading in {:.1} requests ({origin}). The × columns multiply those last two. \
+        "* marks the cheapest. Each extra compaction pays for a {}-token summary, a new cache ({} beyond start-up), \
+         a {} resume packet, and {} of re-reading in {:.1} requests ({origin}). \
+         The × columns give the saving with that re-reading multiplied. \
          Recorded compactions stay where they were, and a loss of quality is not priced.",
         tokens(cost.summary_output_tokens),
         tokens(cost.kept_tokens),
@@ -175,8 +179,8 @@ fn cache(cache: &CacheReport, has_window: bool) -> String {
         String::new()
     };
     let advice = if cache.one_hour_share > 0.5 {
-        " You mostly have it already."
-    } else if saving.min(at_best) >= MIN_CACHE_SAVING {
+        " You mostly use the 1-hour one."
+    } else if saving >= MIN_CACHE_SAVING && (!has_window || at_best >= MIN_CACHE_SAVING) {
         " `tare install --with cache-1h` sets it."
     } else {
         ""

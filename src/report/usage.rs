@@ -10,7 +10,7 @@ use crate::insight::usage::{Group, Holder, Kind, Report, Totals};
 const TITLE: &str = "tare usage";
 const SCREEN_HOLDERS: usize = 7;
 const SCREEN_GROUPS: usize = 2;
-const PAGE_ROWS: usize = 15;
+const PAGE_ROWS: usize = 10;
 
 /// A way to split the totals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -55,7 +55,7 @@ fn frame(report: &Report, sections: impl FnOnce() -> Vec<Section>) -> Page {
 /// What fits on a screen.
 pub fn summary(report: &Report) -> Page {
     frame(report, || {
-        let mut dearest = Table::new(["Dearest (`--by` lists all)", "requests", "cost"]);
+        let mut dearest = Table::new(["Most expensive (`--by` lists all)", "requests", "cost"]);
         for by in DEAREST {
             let (kind, groups) = by.groups(report);
             for group in groups.iter().take(SCREEN_GROUPS) {
@@ -109,7 +109,7 @@ pub fn page(report: &Report) -> Page {
         let totals = by_day(report).into_iter().fold(totals, Section::chart);
         let dearest = DEAREST
             .into_iter()
-            .fold(Section::new("The dearest"), |section, by| {
+            .fold(Section::new("Most expensive"), |section, by| {
                 section.table(groups(report, by, PAGE_ROWS))
             });
         vec![
@@ -178,11 +178,14 @@ fn threads(report: &Report) -> Table {
     table
 }
 
+/// A prompt follows the start of its conversation's id, by which the transcript can be found.
 fn name(group: &Group) -> String {
-    match &group.title {
-        Some(title) => format!("{} {title}", crate::text::head(&group.name, 8)),
-        None => group.name.clone(),
-    }
+    let (id, prompt) = match (&group.title, &group.conversation) {
+        (Some(title), _) => (&group.name, title),
+        (_, Some(conversation)) => (conversation, &group.name),
+        _ => return group.name.clone(),
+    };
+    format!("{}: {prompt}", crate::text::head(id, 8))
 }
 
 fn cost(group: &Group) -> String {
@@ -204,14 +207,18 @@ fn groups(report: &Report, by: By, limit: usize) -> Table {
         [kind.as_str()]
             .into_iter()
             .chain(COLUMNS)
-            .chain(["cost", "subagents"]),
+            .chain(["cost", "in subagents"]),
     );
     for group in groups.iter().take(limit) {
+        let subagents = match group.subagent_requests {
+            0 => "-".to_owned(),
+            _ => usd(group.subagent_usd),
+        };
         table.row(
             [name(group)]
                 .into_iter()
                 .chain(cells(&group.totals))
-                .chain([cost(group), usd(group.subagent_usd)]),
+                .chain([cost(group), subagents]),
         );
     }
     table
@@ -226,12 +233,12 @@ fn by_day(report: &Report) -> Option<Chart> {
 fn holder_name(holder: &Holder) -> String {
     match holder.kind {
         Kind::Startup => "start-up",
-        Kind::Conversation => "conversation",
+        Kind::Conversation => "prompts, replies and calls",
         Kind::Client => "skills, reminders, hooks",
         Kind::Tool => return format!("{} results", holder.tool),
         Kind::ExpiredCache => "caches rebuilt after expiry",
         Kind::BrokenCache => "other cache misses",
-        Kind::Output => "output",
+        Kind::Output => "generating output",
         Kind::Subagents => "subagents",
     }
     .to_owned()
@@ -276,14 +283,17 @@ fn holders(report: &Report, limit: usize) -> Table {
 
 fn startup(report: &Report) -> String {
     format!(
-        "Start-up is recorded (median {} tokens); the split of the rest is estimated.",
+        "Start-up is each conversation's first request (median {} tokens). The other shares are estimated.",
         tokens(report.context.median_startup_tokens)
     )
 }
 
 fn context(report: &Report, limit: usize) -> Section {
-    Section::new("Context").table(holders(report, limit)).note(startup(report)).note(
-        "Start-up is a conversation's first request. Tokens are counted once, and cost covers every request \
-         that carried them. A rebuilt cache is charged what it cost beyond reading it.",
-    )
+    Section::new("Context")
+        .table(holders(report, limit))
+        .note(startup(report))
+        .note(
+            "Tokens are counted once, and cost covers every request that carried them. \
+         A rebuilt cache is charged what it cost beyond reading it.",
+        )
 }

@@ -97,20 +97,19 @@ fn what_the_client_refuses_is_no_tool_error() {
             ),
         ];
         let count = refused.len();
-        rig.model.script(refused.into_iter().chain([bash("false")]));
+        let missing = json!({"file_path": rig.project.join("missing")});
+        let failed = [bash("false"), tool("Read", missing)];
+        rig.model.script(refused.into_iter().chain(failed));
         rig.run(&["go"]);
         let results = rig.results();
         assert!(results.iter().all(|result| result.is_error), "{results:#?}");
         let report = rig.tare_json(&["rot", "--json"]);
+        // The older client gives a hook's denial as its bare reason, which reads like any error.
+        let is_bare = |text: &str| client.contains("OLD") && text == "Not today.";
         let errors: Vec<_> = (report["steps"].as_array().unwrap().iter().zip(&results))
-            .filter(|(step, _)| step["degraded"] == true)
+            .filter(|(step, result)| step["degraded"] == true && !is_bare(&result.text))
             .map(|(_, result)| result)
             .collect();
-        for p in crate::support::tree(&rig.home) {
-            if p.extension().is_some_and(|e| e == "jsonl") {
-                std::fs::copy(&p, format!("/work/data/insight/{client}.jsonl")).unwrap();
-            }
-        } // TMP
-        assert_eq!(errors, [&results[count]], "{client}");
+        assert_eq!(errors, [&results[count], &results[count + 1]], "{client}");
     }
 }

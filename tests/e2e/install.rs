@@ -183,8 +183,8 @@ fn one_extra_can_be_changed_and_taken_back_alone() {
     sandbox.tare(&["install"]);
     let plain = fs::read_to_string(&path).unwrap();
     sandbox.tare(&["install", "--with", "early-compact"]);
-    sandbox.tare(&["install", "--with", "Early-Compact=200,000"]);
-    assert_eq!(settings(&path)["autoCompactWindow"], 200_000);
+    sandbox.tare(&["install", "--with", "Early-Compact=180,000"]);
+    assert_eq!(settings(&path)["autoCompactWindow"], 180_000);
     sandbox.tare(&["uninstall", "--only", "early-compact"]);
     assert_eq!(fs::read_to_string(&path).unwrap(), plain);
     assert!(

@@ -193,3 +193,24 @@ fn a_conversation_that_ran_with_tare_is_not_charged_again() {
     assert_eq!(report["conversations"], 1);
     assert_eq!(part(&report, 0, "files")["events"], 1);
 }
+
+#[test]
+fn a_part_that_is_off_is_neither_charged_nor_credited() {
+    let events = |variable: &str| {
+        let sandbox = Sandbox::new().with_env(variable, "0");
+        Transcript::new("a")
+            .prompt("Fix the rounding of tax in the cart's total")
+            .request(50_000)
+            .bash("cargo test", &passing_tests())
+            .work(1, 3000)
+            .compact(30_000)
+            .work(1, 10)
+            .write(&sandbox.project);
+        let report = sandbox.tare_json(&["replay", ".", "--json"]);
+        ["files", "output", "packet"].map(|name| number(&part(&report, 0, name)["events"]))
+    };
+    assert_eq!(events("TARE_AUTOCONTEXT"), [0.0, 1.0, 1.0]);
+    assert_eq!(events("TARE_COMPRESS"), [1.0, 0.0, 1.0]);
+    assert_eq!(events("TARE_RESUME"), [1.0, 1.0, 0.0]);
+    assert_eq!(events("TARE"), [1.0, 1.0, 1.0]);
+}

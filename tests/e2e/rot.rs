@@ -157,3 +157,41 @@ fn short_conversations_and_subagents_are_left_out() {
     });
     assert!(found.is_empty());
 }
+
+#[test]
+fn a_mix_of_models_is_not_rot() {
+    // Neither model changes with depth, but the one that slips more also fills its window.
+    let report = |deep_every: u64| {
+        let sandbox = Sandbox::new();
+        for number in 0..8 {
+            let mut transcript = Transcript::new(&format!("mix{number}"));
+            let is_large = number % 2 == 0;
+            if is_large {
+                transcript.model = "claude-opus-4-7";
+            }
+            for step in number..number + 90 {
+                let every = match transcript.request(2000).context {
+                    _ if is_large => 30,
+                    120_000.. => deep_every,
+                    _ => 4,
+                };
+                match step % every {
+                    0 => transcript.fail(&format!("make target{step}")),
+                    _ => transcript.say("Working."),
+                };
+            }
+            transcript.write(&sandbox.project);
+        }
+        let json = sandbox.tare_json(&["rot", ".", "--json"]);
+        (json, sandbox.tare(&["rot", "."]).replace('\n', " "))
+    };
+    let (flat, said) = report(4);
+    assert!(flat["separated"] == true && flat["bootstrap"]["low"].as_f64() > Some(1.0));
+    assert_eq!(flat["verdict"], "no measurable rot");
+    assert!((flat["within_models"]["ratio"].as_f64().unwrap() - 1.0).abs() < 0.1);
+    assert!(
+        said.contains("the mix of models can explain that"),
+        "{said}"
+    );
+    assert_eq!(report(2).0["verdict"], "rot");
+}

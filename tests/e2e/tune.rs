@@ -136,3 +136,18 @@ fn too_little_history_changes_nothing() {
     );
     assert!(!sandbox.home.join(".claude").exists());
 }
+
+#[test]
+fn the_one_hour_cache_is_advised_only_where_pauses_repay_it() {
+    let is_advised = |pause: i64| {
+        let sandbox = Sandbox::new();
+        let mut transcript = Transcript::new("a");
+        transcript.work(1, 40_000);
+        for _ in 0..10 {
+            transcript.pause(pause).work(10, 100);
+        }
+        transcript.write(&sandbox.project);
+        sandbox.tare(&["tune", "."]).contains("cache-1h")
+    };
+    assert_eq!([60, 600, 7200].map(is_advised), [false, true, false]);
+}

@@ -2,7 +2,7 @@
 //!
 //! For each folder, and for all together, it fails if the reports' `--json` differs from an
 //! independent count, or if the cost model is more than 5% off. It then prints the tables of
-//! `docs/savings.md`.
+//! `docs/savings.md` and `docs/insight.md`.
 
 mod count;
 
@@ -18,7 +18,7 @@ use count::Count;
 /// With this variable set, the program is `tare`, so that no stale build can be measured.
 const AS_TARE: &str = "RUN_INSIGHT_AS_TARE";
 /// The windows that are weighed for the default of `early-compact`, in thousands.
-const CANDIDATES: [u64; 8] = [120, 140, 160, 180, 200, 250, 300, 400];
+const CANDIDATES: [u64; 9] = [120, 140, 150, 160, 180, 200, 225, 300, 400];
 
 /// The reports on one set of transcripts.
 struct Set {
@@ -118,21 +118,59 @@ impl Set {
         );
     }
 
-    fn print_windows(&self) {
-        let harsher = (items(&self.tune["sensitivity"]).iter())
-            .map(|other| (number(&other["times"]), &other["curve"]))
-            .filter(|(times, _)| *times > 1.0);
-        for (times, curve) in [(1.0, &self.tune["curve"])].into_iter().chain(harsher) {
-            let savings: Vec<String> = (items(curve).iter())
-                .filter(|outcome| {
-                    CANDIDATES
-                        .iter()
-                        .any(|size| outcome["window"] == size * 1000)
-                })
-                .map(|outcome| percent(&outcome["saving"], 1))
-                .collect();
-            println!("| {} | ×{times} | {} |", self.name, savings.join(" | "));
+    fn print_rot(&self) {
+        let ratio = |of: &Value, interval: &str| match of["ratio"].as_f64() {
+            Some(ratio) => {
+                let [low, high] = ["low", "high"].map(|end| number(&of[interval][end]));
+                format!("{ratio:.2} ({low:.2} to {high:.2})")
+            }
+            None => "-".to_owned(),
+        };
+        println!(
+            "| {} | {} | {} | {} | {} | {} | {} |",
+            self.name,
+            self.rot["overall"]["n"],
+            percent(&self.rot["fresh"]["rate"], 1),
+            percent(&self.rot["deep"]["rate"], 1),
+            ratio(&self.rot, "bootstrap"),
+            ratio(&self.rot["within_models"], "interval"),
+            self.rot["verdict"].as_str().unwrap_or_default(),
+        );
+    }
+
+    /// The saving at each candidate under each assumption, and the candidate whose worst shortfall
+    /// from the best window is least.
+    fn print_default_window(&self) {
+        let mut curves: Vec<(f64, &Value)> = (items(&self.tune["sensitivity"]).iter())
+            .map(|other| (number(&other["times"]), other))
+            .chain([(1.0, &self.tune)])
+            .collect();
+        curves.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let row = |shares: [f64; CANDIDATES.len()]| {
+            shares.map(|share| percent(&share.into(), 1)).join(" | ")
+        };
+        print_heading(&format!(
+            "Re-reading | {}",
+            CANDIDATES.map(|size| format!("{size}k")).join(" | ")
+        ));
+        let mut shortfalls = [0.0; CANDIDATES.len()];
+        for (times, found) in curves {
+            let savings = CANDIDATES.map(|size| {
+                let mut curve = items(&found["curve"]).iter();
+                let outcome = curve.find(|outcome| outcome["window"] == size * 1000);
+                outcome.map_or(f64::NAN, |outcome| number(&outcome["saving"]))
+            });
+            println!("| ×{times} | {} |", row(savings));
+            for (worst, saving) in shortfalls.iter_mut().zip(savings) {
+                *worst = f64::max(*worst, number(&found["best"]["saving"]) - saving);
+            }
         }
+        println!("| Worst shortfall from the best | {} |", row(shortfalls));
+        let least = (CANDIDATES.iter().zip(shortfalls)).min_by(|a, b| a.1.total_cmp(&b.1));
+        println!(
+            "\nThe default for early-compact: {}k",
+            least.map_or(0, |least| *least.0)
+        );
     }
 }
 
@@ -178,8 +216,8 @@ fn main() -> Result<()> {
         "Set | Requests | Recorded | Model's error | `safe` | `lean` | Best window | Its saving | With `safe`",
     );
     sets.iter().for_each(Set::print_savings);
-    let windows = CANDIDATES.map(|size| format!("{size}k")).join(" | ");
-    print_heading(&format!("Set | Recovery | {windows}"));
-    sets.iter().for_each(Set::print_windows);
+    print_heading("Set | Steps | Fresh | Deep | Ratio | Within models | Verdict");
+    sets.iter().for_each(Set::print_rot);
+    sets.last().into_iter().for_each(Set::print_default_window);
     Ok(())
 }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::AddAssign;
 
 use super::json::{Json, Text};
-use super::tool::{Call, ToolResult};
+use super::result::ToolResult;
+use super::tool::Call;
 
 /// Where and when an event happened. Any field can be missing, and is then empty.
 #[derive(Clone, Copy, Debug, Default)]

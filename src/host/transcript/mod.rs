@@ -24,6 +24,7 @@ mod event;
 mod find;
 mod json;
 mod record;
+mod result;
 mod stream;
 mod tail;
 #[cfg(test)]
@@ -47,8 +48,9 @@ pub use find::{
     subagent_files, subagent_type,
 };
 pub use json::Text;
+pub use result::{Outcome, Persisted, ReadRange, ToolResult};
 pub use tail::{Latest, latest, touched_files};
-pub use tool::{Call, Input, Outcome, Persisted, ReadRange, Todo, ToolResult};
+pub use tool::{Call, Input, Todo};
 
 use stream::Stream;
 

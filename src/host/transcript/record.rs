@@ -20,6 +20,8 @@ pub(super) struct Record<'a> {
     pub is_meta: bool,
     pub is_summary: bool,
     pub is_plan: bool,
+    /// The call was not allowed to run. Only newer clients say so.
+    pub is_denial: bool,
     /// The client says that no person wrote it.
     pub is_automatic: bool,
 }
@@ -97,6 +99,7 @@ impl<'a> Record<'a> {
             b"totalCostUSD" => self.cost = value,
             b"isMeta" => self.is_meta = value.is_true(),
             b"isCompactSummary" => self.is_summary = value.is_true(),
+            b"toolDenialKind" => self.is_denial = value.exists(),
             b"planContent" => self.is_plan = value.exists(),
             b"promptSource" => self.is_automatic |= value.body() == b"system",
             b"origin" => self.is_automatic |= !matches!(value.get("kind").body(), b"" | b"human"),

@@ -11,7 +11,8 @@ use super::event::{
 };
 use super::json::{Cursor, Json, Text};
 use super::record::{Parsed, Record};
-use super::tool::{Call, ToolResult};
+use super::result::ToolResult;
+use super::tool::Call;
 use super::{Stats, user};
 
 /// Queued prompts that are remembered, and the longest of them.
@@ -318,6 +319,7 @@ fn user_events(record: &Record, visit: Visit) {
                         id: block.id.word(),
                         text,
                         is_error: block.is_error,
+                        is_denial: record.is_denial && results == 1,
                         details,
                     }),
                 );

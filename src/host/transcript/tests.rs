@@ -185,6 +185,16 @@ fn refusals_and_cancellations_are_not_failures() {
 }
 
 #[test]
+fn a_flagged_denial_is_a_refusal_whatever_its_words() {
+    let row = user(json!([{"type": "tool_result", "content": "Ask first.", "is_error": true}]));
+    let flagged = with(row.clone(), "toolDenialKind", json!("user-rejected"));
+    assert_eq!(
+        events(&lines(&[row, flagged])).0,
+        ["Failed None", "Refused None"]
+    );
+}
+
+#[test]
 fn a_reads_range_comes_from_its_details_or_its_line_numbers() {
     let result = |text: &str| {
         user(json!([{"type": "tool_result", "content": [{"type": "text", "text": text}]}]))

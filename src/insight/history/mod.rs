@@ -18,6 +18,7 @@ use super::model::BYTES_PER_TOKEN;
 use super::prices::{Price, Prices};
 use super::{replay, rot, tune, usage};
 use crate::host::transcript::{self, Usage};
+use crate::text;
 
 /// No real text has more bytes for each token.
 const MOST_BYTES_PER_TOKEN: u64 = 10;
@@ -296,6 +297,14 @@ impl History {
     pub fn recorded_usd(&self) -> f64 {
         (self.threads().flat_map(Thread::counted)).fold(0.0, |sum, step| sum + self.usd(step))
     }
+}
+
+/// The start of a prompt or a command on one line, with a mark if there was more.
+pub(super) fn excerpt(whole: &str, bytes: usize) -> String {
+    let whole = whole.trim();
+    let start = text::head(whole, bytes);
+    let words: Vec<&str> = start.split_whitespace().collect();
+    words.join(" ") + if start.len() < whole.len() { "…" } else { "" }
 }
 
 #[cfg(test)]

@@ -9,9 +9,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Step, Task, Thread, Watch};
 use crate::host::transcript::{self, Event, Injected, Origin, Request, Row, Stats};
 use crate::insight::{replay, rot, tune, usage};
-use crate::text;
 
 const TITLE_BYTES: usize = 100;
+/// Enough for a title and more, however the transcript escapes it.
+const TITLE_SOURCE_BYTES: usize = 8 * TITLE_BYTES;
 /// A request's lines are close together, so its step is among the last few.
 const RECOUNT_REACH: usize = 256;
 
@@ -169,10 +170,14 @@ impl Scanner<'_> {
     fn follow_tasks(&mut self, row: &Row, event: Event) {
         let title = match event {
             Event::Prompt(prompt) if prompt.origin != Origin::Queued => {
-                prompt.text.head(TITLE_BYTES).into_owned()
+                prompt.text.head(TITLE_SOURCE_BYTES).into_owned()
             }
             Event::Command(command) if !command.is_local => {
-                format!("/{} {}", command.name, command.arguments.head(TITLE_BYTES))
+                format!(
+                    "/{} {}",
+                    command.name,
+                    command.arguments.head(TITLE_SOURCE_BYTES)
+                )
             }
             Event::Injected(Injected::Notification, _) if !self.is_working => {
                 "(woken by a background task)".to_owned()
@@ -187,9 +192,8 @@ impl Scanner<'_> {
         let first_step = self.open[0].thread.steps.len();
         // Of prompts with no request between them, the last is the one that was answered.
         self.scan.tasks.pop_if(|task| task.first_step == first_step);
-        let words: Vec<&str> = text::head(&title, TITLE_BYTES).split_whitespace().collect();
         self.scan.tasks.push(Task {
-            title: words.join(" "),
+            title: super::excerpt(&title, TITLE_BYTES),
             time: self.time,
             first_step,
         });

@@ -8,15 +8,16 @@ use rustc_hash::FxHashMap;
 use super::{Effect, PROFILES, Replayed, Setup, Unreduced, keep_largest};
 use crate::compress::facts::{self, Tracker};
 use crate::compress::{self, Examined};
-use crate::config::{Config, Profile};
+use crate::config::{Config, Part, Profile};
 use crate::guard::{self, Advice, Lines};
 use crate::host::hook::read_tokens;
 use crate::host::output::Limits;
 use crate::host::registration;
 use crate::host::transcript::{self, Call, Event, Input, Origin, Outcome, Row, ToolResult};
+use crate::insight::history::excerpt;
 use crate::insight::ledger::Item;
 use crate::resume::{self, Work};
-use crate::{rank, retrieve, text, tokens};
+use crate::{rank, retrieve, tokens};
 
 /// The most that the prompt hook adds. What it would have named needs the files of that day.
 const FILES_TOKENS: usize = 100;
@@ -135,7 +136,7 @@ impl<'a> ReplayWatch<'a> {
 
     fn prompt(&mut self, steps: usize, prompt: &str, fires_hook: bool) {
         self.facts.shown(prompt, None);
-        if fires_hook && rank::is_request(prompt) {
+        if fires_hook && self.hooks[0].is_on(Part::Autocontext) && rank::is_request(prompt) {
             for hooks in &mut self.hooks {
                 hooks.note(steps, Item::Files, FILES_TOKENS);
             }
@@ -199,7 +200,9 @@ impl<'a> ReplayWatch<'a> {
             {
                 self.command(place, row, &command, &shown, result);
             }
-            (Some(Pending::Read { path, is_whole }), Outcome::Done) => {
+            (Some(Pending::Read { path, is_whole }), Outcome::Done)
+                if self.hooks[0].is_on(Part::Read) =>
+            {
                 let Some(range) = result.read_range() else {
                     return;
                 };
@@ -246,13 +249,18 @@ impl<'a> ReplayWatch<'a> {
                 .join("tare/5f3a9c01e7.log");
         let original = original.to_string_lossy();
         let is_persisted = result.persisted().is_some();
+        let (part, item) = match result.is_error {
+            true => (Part::Failures, Item::Failure),
+            false => (Part::Compress, Item::Output),
+        };
         for hooks in &mut self.hooks {
-            if let Some(note) =
-                guard::after_command(&mut hooks.memory, command, shown, result.is_error)
+            if hooks.is_on(Part::Read)
+                && let Some(note) =
+                    guard::after_command(&mut hooks.memory, command, shown, result.is_error)
             {
                 hooks.note(step, Item::Read, tokens::estimate(&note));
             }
-            if shown.len() < compress::MIN_BYTES {
+            if shown.len() < compress::MIN_BYTES || !hooks.is_on(part) {
                 continue;
             }
             let request = compress::Request {
@@ -276,11 +284,6 @@ impl<'a> ReplayWatch<'a> {
                     shortened: Some(short),
                     ..
                 } => {
-                    let item = if result.is_error {
-                        Item::Failure
-                    } else {
-                        Item::Output
-                    };
                     hooks.effect(
                         step,
                         item,
@@ -299,11 +302,8 @@ impl<'a> ReplayWatch<'a> {
                     is_exempt: false,
                     ..
                 } if kinds.is_empty() && hooks.config.profile == PROFILES[0] => {
-                    let words: Vec<&str> = text::head(command, COMMAND_BYTES)
-                        .split_whitespace()
-                        .collect();
                     let output = Unreduced {
-                        command: words.join(" "),
+                        command: excerpt(command, COMMAND_BYTES),
                         tokens: before,
                         conversation: String::new(),
                         step,
@@ -318,7 +318,8 @@ impl<'a> ReplayWatch<'a> {
     /// Each compaction is charged the packet of the whole conversation at `transcript`, which takes
     /// one more pass however many there were.
     pub fn finish(mut self, transcript: &Path) -> Replayed {
-        let has_packets = self.is_main && !self.compactions.is_empty();
+        let has_packets =
+            self.is_main && !self.compactions.is_empty() && self.hooks[0].is_on(Part::Resume);
         if let Some(Ok(work)) = has_packets.then(|| Work::read(transcript)) {
             for hooks in &mut self.hooks {
                 let packet = resume::packet(&work, &[], hooks.config.resume_budget);
@@ -337,6 +338,11 @@ impl<'a> ReplayWatch<'a> {
 }
 
 impl Hooks<'_> {
+    /// Someone who has turned all of tare off is asking what turning it on would do.
+    fn is_on(&self, part: Part) -> bool {
+        !self.config.is_enabled() || self.config.is_on(part)
+    }
+
     fn effect(&mut self, step: usize, item: Item, tokens: i64) {
         self.effects.push(Effect { step, item, tokens });
     }

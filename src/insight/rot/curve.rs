@@ -1,5 +1,6 @@
 //! Steps counted into buckets, and the rates and intervals that follow.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -70,6 +71,17 @@ pub struct Comparison {
     pub deep_conversations: u64,
 }
 
+/// Deep against fresh with each model compared only with itself. Models differ both in how often
+/// they slip and in how far they fill their windows, which can look like rot where there is none.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct WithinModels {
+    /// The Mantel-Haenszel ratio. There is none unless some model has steps in both zones.
+    pub ratio: Option<f64>,
+    /// Covers its 95% intervals over steps and over whole conversations. The second alone is too
+    /// narrow where a model has few conversations.
+    pub interval: Option<Interval>,
+}
+
 #[derive(Clone, Copy, Default)]
 struct Tally {
     n: u64,
@@ -96,6 +108,34 @@ pub(super) struct Curve {
     buckets: Vec<Tally>,
     /// Each conversation's fresh and deep steps.
     zones: Vec<[Tally; 2]>,
+    /// The same for each model that it used.
+    zones_by_model: Vec<Vec<(u32, [Tally; 2])>>,
+}
+
+/// The degraded and all steps while fresh, and then when deep.
+type Counts = [u64; 4];
+
+fn counts([fresh, deep]: &[Tally; 2], signal: Option<Signal>) -> Counts {
+    [fresh.hits(signal), fresh.n, deep.hits(signal), deep.n]
+}
+
+fn plus(sums: Counts, more: Counts) -> Counts {
+    std::array::from_fn(|index| sums[index] + more[index])
+}
+
+/// Deep over fresh across strata, and the variance of its logarithm (Greenland and Robins, 1985).
+/// For one stratum it is the plain ratio of the rates.
+fn mantel_haenszel(strata: &[Counts]) -> (f64, f64) {
+    let (mut deep, mut fresh, mut spread) = (0.0, 0.0, 0.0);
+    for counts in strata {
+        let [fresh_hits, fresh_n, deep_hits, deep_n] = counts.map(|count| count as f64);
+        let n = fresh_n + deep_n;
+        deep += stats::share(deep_hits * fresh_n, n);
+        fresh += stats::share(fresh_hits * deep_n, n);
+        let term = fresh_n * deep_n * (fresh_hits + deep_hits) - fresh_hits * deep_hits * n;
+        spread += stats::share(term, n * n);
+    }
+    (deep / fresh, spread / (deep * fresh))
 }
 
 impl Curve {
@@ -103,20 +143,24 @@ impl Curve {
         Self {
             buckets: vec![Tally::default(); buckets],
             zones: Vec::new(),
+            zones_by_model: Vec::new(),
         }
     }
 
     /// Counts one conversation.
     pub fn add(&mut self, steps: &[Step], bucket_of: impl Fn(&Step) -> usize) {
         let mut zones = [Tally::default(); 2];
+        let mut by_model: BTreeMap<u32, [Tally; 2]> = BTreeMap::new();
         for step in steps {
             let bucket = bucket_of(step);
             self.buckets[bucket].add(step);
             if let Some(zone) = [FRESH, DEEP].iter().position(|zone| zone.contains(&bucket)) {
                 zones[zone].add(step);
+                by_model.entry(step.model_index).or_default()[zone].add(step);
             }
         }
         self.zones.push(zones);
+        self.zones_by_model.push(by_model.into_iter().collect());
     }
 
     pub fn rate(&self, buckets: Range<usize>, signal: Option<Signal>) -> Rate {
@@ -133,16 +177,10 @@ impl Curve {
 
     pub fn compare(&self, signal: Option<Signal>) -> Comparison {
         let (fresh, deep) = (self.rate(FRESH, signal), self.rate(DEEP, signal));
-        let counts =
-            |[fresh, deep]: &[Tally; 2]| [fresh.hits(signal), fresh.n, deep.hits(signal), deep.n];
-        let units: Vec<[u64; 4]> = self.zones.iter().map(counts).collect();
+        let units: Vec<Counts> = (self.zones.iter().map(|zones| counts(zones, signal))).collect();
         let bootstrap = stats::bootstrap(&units, SEED, |sample| {
-            let sum = |sums: [u64; 4], unit: &&[u64; 4]| {
-                std::array::from_fn(|index| sums[index] + unit[index])
-            };
-            let [fresh_hits, fresh_n, deep_hits, deep_n] =
-                sample.iter().fold([0; 4], sum).map(|sum| sum as f64);
-            Some((deep_hits / deep_n) / (fresh_hits / fresh_n))
+            let sums = sample.iter().map(|&&unit| unit).fold([0; 4], plus);
+            Some(mantel_haenszel(&[sums]).0)
         });
         Comparison {
             fresh,
@@ -152,6 +190,36 @@ impl Curve {
             bootstrap,
             deep_conversations: self.deep_conversations(),
         }
+    }
+
+    /// There is none if all steps are of one model.
+    pub fn within_models(&self) -> Option<WithinModels> {
+        let models = || self.zones_by_model.iter().flatten().map(|zones| zones.0);
+        let last = models()
+            .max()
+            .filter(|&last| Some(last) != models().min())?;
+        let estimate = |sample: &[&Vec<(u32, [Tally; 2])>]| {
+            let mut strata = vec![[0; 4]; last as usize + 1];
+            for (model, zones) in sample.iter().copied().flatten() {
+                let sums = &mut strata[*model as usize];
+                *sums = plus(*sums, counts(zones, None));
+            }
+            mantel_haenszel(&strata)
+        };
+        let all: Vec<_> = self.zones_by_model.iter().collect();
+        let (ratio, variance) = estimate(&all);
+        let width = (stats::Z * variance.sqrt()).exp();
+        let resampled = stats::bootstrap(&self.zones_by_model, SEED, |sample| {
+            Some(estimate(sample).0)
+        });
+        Some(WithinModels {
+            ratio: Some(ratio).filter(|ratio| ratio.is_finite()),
+            // `min` and `max` pass over an end that is no number.
+            interval: resampled.map(|Interval { low, high }| Interval {
+                low: low.min(ratio / width),
+                high: high.max(ratio * width),
+            }),
+        })
     }
 
     /// `edges` are where the buckets begin.
@@ -172,5 +240,17 @@ impl Curve {
             }
         };
         self.buckets.iter().enumerate().map(bucket).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::mantel_haenszel;
+
+    #[test]
+    fn one_stratum_gives_the_plain_ratio_and_its_usual_variance() {
+        let (ratio, variance) = mantel_haenszel(&[[10, 100, 15, 50], [3, 40, 0, 0]]);
+        assert!((ratio - 3.0).abs() < 1e-12);
+        assert!((variance - (1.0 / 10.0 - 1.0 / 100.0 + 1.0 / 15.0 - 1.0 / 50.0)).abs() < 1e-12);
     }
 }

@@ -10,10 +10,11 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
-pub use curve::{Bucket, Comparison, Rate};
+pub use curve::{Bucket, Comparison, Rate, WithinModels};
 pub use signals::{Rereads, Signal, SignalWatch, Signals};
 
 use super::history::{Conversation, History, Source};
+use super::stats::Interval;
 use crate::host::window::{self, Knobs};
 
 /// A shorter conversation is left out.
@@ -39,6 +40,8 @@ pub struct Step<'a> {
     pub index: usize,
     pub time: Option<jiff::Timestamp>,
     pub model: &'a str,
+    #[serde(skip)]
+    model_index: u32,
     pub prompt_tokens: u64,
     pub output_tokens: u64,
     pub window: u64,
@@ -100,6 +103,7 @@ impl<'a> Steps<'a> {
                         .ok()
                         .filter(|_| step.time != 0),
                     model: &self.history.model(step).name,
+                    model_index: step.model,
                     prompt_tokens: step.prompt(),
                     output_tokens: step.usage().output,
                     window,
@@ -123,7 +127,7 @@ impl Serialize for Steps<'_> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Verdict {
-    /// Deep steps are worse, and that holds when whole conversations are resampled.
+    /// Deep steps are worse, also within models and when whole conversations are resampled.
     #[serde(rename = "rot")]
     Rot,
     /// Deep steps are worse, but there are too few conversations to resample.
@@ -151,6 +155,8 @@ pub struct Report<'a> {
     /// Fresh against deep, by the basis.
     #[serde(flatten)]
     pub comparison: Comparison,
+    /// Only where several models were used.
+    pub within_models: Option<WithinModels>,
     /// One of the basis's buckets.
     pub knee: Option<Bucket>,
     pub overall: Rate,
@@ -229,14 +235,16 @@ pub fn report(history: &History, window: Option<u64>, rereads: Rereads) -> Repor
         (Basis::Fill, &by_fill, &buckets)
     };
     let comparison = curve.compare(None);
+    let within_models = curve.within_models();
     let alone = |signal: Signal| SignalReport {
         name: signal.name(),
         overall: curve.rate(0..usize::MAX, Some(signal)),
         comparison: curve.compare(Some(signal)),
     };
     Report {
-        verdict: verdict(&comparison),
+        verdict: verdict(&comparison, within_models),
         basis,
+        within_models,
         knee: knee(shown, &comparison.fresh),
         comparison,
         overall: curve.rate(0..usize::MAX, None),
@@ -253,17 +261,17 @@ pub fn report(history: &History, window: Option<u64>, rereads: Rereads) -> Repor
     }
 }
 
-fn verdict(comparison: &Comparison) -> Verdict {
+fn verdict(comparison: &Comparison, within_models: Option<WithinModels>) -> Verdict {
     let Comparison { fresh, deep, .. } = comparison;
+    let rises = |interval: Option<Interval>| interval.is_some_and(|interval| interval.low > 1.0);
     if !fresh.is_confident() || !deep.is_confident() {
         Verdict::NotEnoughData
     } else if !comparison.separated || deep.rate < fresh.rate {
         Verdict::NoneMeasurable
     } else if comparison.deep_conversations < MIN_CONVERSATIONS {
         Verdict::Possible
-    } else if comparison
-        .bootstrap
-        .is_some_and(|interval| interval.low > 1.0)
+    } else if rises(comparison.bootstrap)
+        && within_models.is_none_or(|within| rises(within.interval))
     {
         Verdict::Rot
     } else {
