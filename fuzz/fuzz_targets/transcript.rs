@@ -25,7 +25,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 ));
             }
             Event::Attachment(attachment) => drop(attachment.text()),
-            Event::Cost(cost) => drop(cost.models()),
             _ => {}
         }
     })

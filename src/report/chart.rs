@@ -33,8 +33,6 @@ pub struct Chart {
 pub enum Shape {
     Bars,
     Line,
-    /// Points that are not joined, for places with no order.
-    Dots,
 }
 
 #[derive(Debug)]
@@ -153,7 +151,7 @@ impl Chart {
         let centre = |place: usize| LEFT + slot * (place as f64 + 0.5);
         let lane = match self.shape {
             Shape::Line => 0.0,
-            _ => (slot * 0.8 / self.series.len().max(1) as f64).min(56.0),
+            Shape::Bars => (slot * 0.8 / self.series.len().max(1) as f64).min(56.0),
         };
         let strokes = |(index, series): (usize, &Series)| {
             let shift = lane * (index as f64 - (self.series.len() as f64 - 1.0) / 2.0);
@@ -174,7 +172,7 @@ impl Chart {
                     Shape::Bars => {
                         format!("M{:.1} {}V{top}h{lane:.1}V{1}z", x - lane / 2.0, y(0.0))
                     }
-                    _ => format!("M{x} {top}m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0"),
+                    Shape::Line => format!("M{x} {top}m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0"),
                 };
                 let whisker = point
                     .interval

@@ -7,7 +7,7 @@ use crate::insight::stats::{Interval, share};
 
 const TITLE: &str = "tare rot";
 const METHOD: &str = "A step is one request, and is degraded if it shows any signal. Intervals are \
-    95%, and a rate from under 15 steps has a `?`. This is association, not cause: long conversations may be the hard ones.";
+    95%, and a question mark means under 15 steps. This is association, not cause: long conversations may be the hard ones.";
 const SIGNALS: &str = "tool_error: a call failed, other than by refusal. edit_failure: an edit failed. retry: a call \
     repeats one that failed in the last six steps. reread: a Read gives only lines that are already in the context. \
     self_correction: the agent apologises or takes something back.";
@@ -246,7 +246,11 @@ fn signals(report: &Report) -> Table {
             comparison
                 .ratio
                 .map_or("-".to_owned(), |ratio| format!("{ratio:.2}")),
-            comparison.bootstrap.map_or("-".to_owned(), span),
+            // With no degraded deep step every resample gives zero, which is no certainty.
+            (comparison
+                .bootstrap
+                .filter(|_| comparison.deep.degraded > 0))
+            .map_or("-".to_owned(), span),
         ]);
     }
     table

@@ -100,7 +100,7 @@ fn headline(section: Section, report: &Report) -> Section {
     let slices = &report.slices;
     section.notes((slices.events > 0).then(|| {
         format!(
-            "Not in the total, since the agent might not have read the whole files: {} of {} tokens, from files of {}.",
+            "Not in the total, since the agent might not have read the whole files: {} of {} tokens in all, from files of {}.",
             counted(slices.events, "slice"),
             count(slices.slice_tokens),
             count(slices.whole_file_tokens)

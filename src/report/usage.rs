@@ -283,7 +283,7 @@ fn holders(report: &Report, limit: usize) -> Table {
 
 fn startup(report: &Report) -> String {
     format!(
-        "Start-up is each conversation's first request (median {} tokens). The other shares are estimated.",
+        "Start-up is the first request (median {} tokens). The split of what follows is estimated.",
         tokens(report.context.median_startup_tokens)
     )
 }

@@ -283,7 +283,7 @@ fn prices_of_version_1_still_open() {
 }
 
 #[test]
-fn a_transcript_saved_on_windows_reads_the_same() {
+fn a_transcript_reads_the_same_however_it_was_saved() {
     let sandbox = Sandbox::new();
     let mut transcript = Transcript::new("a");
     transcript.prompt("고쳐 주세요").work(3, 1000);
@@ -299,6 +299,11 @@ fn a_transcript_saved_on_windows_reads_the_same() {
     assert_eq!(clean["tasks"][0]["requests"], 3);
     assert_eq!(report(saved.as_bytes()), clean);
     assert_eq!(report(&wide), clean);
+    let bookkeeping_first = format!("{{\"type\":\"mode\",\"mode\":1}}\n{}", transcript.text);
+    assert_eq!(
+        report(bookkeeping_first.replace('\n', "\r").as_bytes()),
+        clean
+    );
 }
 
 #[test]

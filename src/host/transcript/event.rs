@@ -85,8 +85,6 @@ pub enum Event<'a> {
     /// A request outside the conversation, such as for a summary. Only in a
     /// [`super::side_calls_file`].
     SideCall(Request<'a>),
-    /// The client's own running total.
-    Cost(CostState<'a>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -211,18 +209,14 @@ impl AddAssign for Usage {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Compaction {
-    pub is_auto: bool,
-    pub tokens_before: Option<u64>,
     /// The messages that remain, without the system prompt and tools. Newer clients only.
     pub tokens_after: Option<u64>,
 }
 
 impl Compaction {
     pub(super) fn parse(metadata: Json) -> Self {
-        let [trigger, before, after] = metadata.pick(["trigger", "preTokens", "postTokens"]);
+        let after = metadata.get("postTokens");
         Self {
-            is_auto: trigger.body() == b"auto",
-            tokens_before: before.exists().then(|| tokens(before)),
             tokens_after: after.exists().then(|| tokens(after)),
         }
     }
@@ -243,8 +237,6 @@ pub struct Hook<'a> {
     pub stderr: Text<'a>,
     /// The context that was added, the message for the user, or what went wrong.
     pub content: Text<'a>,
-    pub exit_code: Option<u64>,
-    pub duration_ms: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -252,33 +244,18 @@ pub enum HookOutcome {
     Success,
     /// `content` reached the model.
     Context,
-    /// `content` was shown to the user.
-    Message,
     /// It crashed, was missing, or printed invalid JSON.
     Error,
     /// The client refused its reply, as it does one of the wrong shape.
     Rejected,
     /// It blocked the call or the prompt.
     Blocked,
-    /// It timed out or was interrupted.
-    Cancelled,
     Other,
 }
 
 impl<'a> Hook<'a> {
     pub(super) fn parse(kind: &[u8], attachment: Json<'a>) -> Self {
-        let [
-            event,
-            name,
-            call,
-            command,
-            stdout,
-            stderr,
-            content,
-            block,
-            code,
-            duration,
-        ] = attachment.pick([
+        let [event, name, call, command, stdout, stderr, content, block] = attachment.pick([
             "hookEvent",
             "hookName",
             "toolUseID",
@@ -287,8 +264,6 @@ impl<'a> Hook<'a> {
             "stderr",
             "content",
             "blockingError",
-            "exitCode",
-            "durationMs",
         ]);
         let [content, command] = if block.exists() {
             block.pick(["blockingError", "command"])
@@ -299,11 +274,9 @@ impl<'a> Hook<'a> {
             outcome: match kind {
                 b"hook_success" => HookOutcome::Success,
                 b"hook_additional_context" => HookOutcome::Context,
-                b"hook_system_message" => HookOutcome::Message,
                 b"hook_non_blocking_error" => HookOutcome::Error,
                 b"hook_error_during_execution" => HookOutcome::Rejected,
                 b"hook_blocking_error" | b"hook_stopped_continuation" => HookOutcome::Blocked,
-                b"hook_cancelled" => HookOutcome::Cancelled,
                 _ => HookOutcome::Other,
             },
             event: event.word(),
@@ -313,8 +286,6 @@ impl<'a> Hook<'a> {
             stdout: stdout.text(),
             stderr: stderr.text(),
             content: content.text(),
-            exit_code: code.count(),
-            duration_ms: duration.count(),
         }
     }
 }
@@ -335,34 +306,5 @@ impl<'a> Attachment<'a> {
     /// All the text in it, a string to a line.
     pub fn text(&self) -> String {
         self.json.strings()
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct CostState<'a> {
-    /// Since the conversation began, with subagents and summaries.
-    pub usd: f64,
-    pub(super) models: Json<'a>,
-}
-
-impl CostState<'_> {
-    /// Each model's name, tokens and cost in dollars.
-    pub fn models(&self) -> Vec<(String, Usage, f64)> {
-        let model = |(name, totals): (Text, Json)| {
-            let count = |key| totals.get(key).count().unwrap_or(0);
-            let long = count("cacheCreationEphemeral1hInputTokens");
-            let usage = Usage {
-                input: count("inputTokens"),
-                output: count("outputTokens"),
-                cache_read: count("cacheReadInputTokens"),
-                cache_write_5m: count("cacheCreationInputTokens").saturating_sub(long),
-                cache_write_1h: long,
-                web_searches: count("webSearchRequests"),
-                ..Usage::default()
-            };
-            let usd = totals.get("costUSD").number().unwrap_or(0.0);
-            (name.decode().into_owned(), usage, usd)
-        };
-        self.models.members().into_iter().map(model).collect()
     }
 }

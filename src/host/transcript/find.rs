@@ -6,9 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use super::json::Json;
 use crate::host::settings;
-use crate::text;
 
 /// The client cuts a project folder's name here, and adds a hash.
 const MAX_SLUG_BYTES: usize = 200;
@@ -87,13 +85,6 @@ pub fn parent_transcript(file: &Path) -> Option<PathBuf> {
     // A workflow's agents lie two folders further down.
     let folder = (file.ancestors().skip(1).take(3)).find(|folder| folder.ends_with("subagents"))?;
     Some(folder.parent()?.with_added_extension("jsonl"))
-}
-
-/// The kind of agent, such as `Explore`, that wrote a subagent's file.
-pub fn subagent_type(file: &Path) -> Option<String> {
-    let meta = text::read(&file.with_extension("meta.json"), 1 << 20).ok()?;
-    let kind = Json(meta.as_bytes()).get("agentType").text().decode();
-    (!kind.is_empty()).then(|| kind.into_owned())
 }
 
 /// The folder, under `projects`, of conversations that began in `cwd`. It need not exist.

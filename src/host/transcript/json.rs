@@ -262,10 +262,6 @@ impl<'a> Json<'a> {
         })
     }
 
-    pub fn number(self) -> Option<f64> {
-        str::from_utf8(self.0).ok()?.parse().ok()
-    }
-
     pub fn text(self) -> Text<'a> {
         match self.0 {
             [b'[', ..] => Text::Blocks(self.0),

@@ -39,13 +39,13 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub use event::{
-    Attachment, Command, Compaction, CostState, Event, Hook, HookOutcome, Injected, Origin, Prompt,
-    Request, Row, Usage,
+    Attachment, Command, Compaction, Event, Hook, HookOutcome, Injected, Origin, Prompt, Request,
+    Row, Usage,
 };
 pub(crate) use find::is_transcript;
 pub use find::{
     default_folder, find, newest, parent_transcript, project_folder, side_calls_file,
-    subagent_files, subagent_type,
+    subagent_files,
 };
 pub use json::Text;
 pub use result::{Outcome, Persisted, ReadRange, ToolResult};
@@ -55,7 +55,7 @@ pub use tool::{Call, Input, Todo};
 use stream::Stream;
 
 /// A longer line is skipped and counted as damaged, which bounds memory.
-pub const MAX_LINE_BYTES: usize = 32 << 20;
+const MAX_LINE_BYTES: usize = 32 << 20;
 /// Small enough to be parsed while it is still in the processor's cache.
 const BUFFER_BYTES: usize = 128 << 10;
 
@@ -65,7 +65,7 @@ pub struct Stats {
     pub bytes: u64,
     /// Whole records, of any kind.
     pub records: u64,
-    /// Lines that were cut short, were not JSON, or were over [`MAX_LINE_BYTES`].
+    /// Lines that were cut short, were not JSON, or were too long.
     pub damaged: u64,
 }
 
@@ -109,7 +109,7 @@ fn pump(source: &mut dyn Read, visit: &mut dyn FnMut(&Row, Event)) -> io::Result
         }
         stream.stats.bytes += count as u64;
         let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', &buffer[held..held + count]) {
+        for end in memchr::memchr2_iter(b'\n', b'\r', &buffer[held..held + count]) {
             if !std::mem::take(&mut is_overlong) {
                 stream.line(&buffer[start..held + end], visit);
             }

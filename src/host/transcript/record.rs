@@ -16,7 +16,6 @@ pub(super) struct Record<'a> {
     /// The member that goes with the kind: an attachment, a result's details, and so on.
     pub payload: Json<'a>,
     pub operation: Json<'a>,
-    pub cost: Json<'a>,
     pub is_meta: bool,
     pub is_summary: bool,
     pub is_plan: bool,
@@ -93,10 +92,8 @@ impl<'a> Record<'a> {
             | b"attachment"
             | b"data"
             | b"compactMetadata"
-            | b"microcompactMetadata"
-            | b"modelUsage" => self.payload = value,
+            | b"microcompactMetadata" => self.payload = value,
             b"operation" => self.operation = value,
-            b"totalCostUSD" => self.cost = value,
             b"isMeta" => self.is_meta = value.is_true(),
             b"isCompactSummary" => self.is_summary = value.is_true(),
             b"toolDenialKind" => self.is_denial = value.exists(),
@@ -120,13 +117,7 @@ impl<'a> Record<'a> {
 fn is_wanted(kind: &[u8]) -> bool {
     matches!(
         kind,
-        b"user"
-            | b"assistant"
-            | b"attachment"
-            | b"system"
-            | b"progress"
-            | b"queue-operation"
-            | b"cost-state"
+        b"user" | b"assistant" | b"attachment" | b"system" | b"progress" | b"queue-operation"
     )
 }
 

@@ -34,7 +34,6 @@ pub enum Outcome {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Persisted {
     pub path: String,
-    pub bytes: Option<u64>,
 }
 
 impl Persisted {
@@ -140,11 +139,6 @@ impl<'a> ToolResult<'a> {
         }
     }
 
-    /// A successful command's `stdout` as hooks get it: for persisted output, its first part.
-    pub fn stdout(&self) -> Text<'a> {
-        self.details.get("stdout").text()
-    }
-
     /// Whether the command went on in the background, so that this is not its output.
     pub fn is_background(&self) -> bool {
         self.details.get("backgroundTaskId").exists()
@@ -160,7 +154,6 @@ impl<'a> ToolResult<'a> {
             .and_then(|(_, rest)| rest.lines().next());
         Some(Persisted {
             path: path.unwrap_or_default().to_owned(),
-            bytes: self.details.get("persistedOutputSize").count(),
         })
     }
 

@@ -6,9 +6,7 @@ use memchr::memmem::{self, Finder};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::event::{
-    Attachment, Compaction, CostState, Event, Hook, Injected, Origin, Request, Row, Usage,
-};
+use super::event::{Attachment, Compaction, Event, Hook, Injected, Origin, Request, Row, Usage};
 use super::json::{Cursor, Json, Text};
 use super::record::{Parsed, Record};
 use super::result::ToolResult;
@@ -114,17 +112,6 @@ impl Stream {
                 }
                 _ => {}
             },
-            b"cost-state" => {
-                if let Some(usd) = record.cost.number() {
-                    visit(
-                        row,
-                        Event::Cost(CostState {
-                            usd,
-                            models: record.payload,
-                        }),
-                    );
-                }
-            }
             _ => {}
         }
     }

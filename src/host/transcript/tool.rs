@@ -62,7 +62,6 @@ pub enum Input<'a> {
         description: Text<'a>,
         prompt: Text<'a>,
     },
-    Skill(Text<'a>),
     /// See [`Call::name`] and [`Call::argument`].
     Other,
 }
@@ -175,7 +174,6 @@ impl<'a> Call<'a> {
                     prompt: prompt.text(),
                 }
             }
-            "Skill" => Input::Skill(self.argument("skill")),
             _ => Input::Other,
         }
     }
