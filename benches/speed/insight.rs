@@ -2,9 +2,6 @@
 //!
 //! `TARE_BENCH_TRANSCRIPTS` names a folder of real transcripts to time as well.
 
-#[path = "../../tests/support/transcript.rs"]
-mod transcript;
-
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -13,7 +10,7 @@ use serde_json::json;
 
 use crate::measure::{compare, peak_mb, process};
 use crate::support::{Sandbox, TARE};
-use transcript::Transcript;
+use crate::support::transcript::Transcript;
 
 const PYTHON: &str = "
 import json, pathlib, sys

@@ -33,16 +33,22 @@ pub enum Placement {
     List,
     /// Straight on from its last line.
     RunOn,
+    /// On its last line.
+    SameLine,
+    /// Indented below a line that announces them, before the request.
+    Indented,
     /// Each between two of its paragraphs.
     Scattered,
 }
 
 impl Placement {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 7] = [
         Self::Before,
         Self::After,
         Self::List,
         Self::RunOn,
+        Self::SameLine,
+        Self::Indented,
         Self::Scattered,
     ];
 
@@ -56,6 +62,8 @@ impl Placement {
                 sentences.join("\n- ")
             ),
             Self::RunOn => format!("{prompt}\n{}", sentences.join("\n")),
+            Self::SameLine => format!("{} {}", prompt.trim_end(), sentences.join(" ")),
+            Self::Indented => format!("Before we start:\n    {}\n\n{prompt}", sentences.join("\n    ")),
             Self::Scattered => {
                 let mut paragraphs: Vec<&str> = prompt.split("\n\n").collect();
                 for sentence in sentences {

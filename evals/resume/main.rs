@@ -1,1 +1,31 @@
-//! Not written yet.
+//! The resume packet on conversations whose right answer is known.
+
+mod facts;
+mod noisy;
+#[path = "../../tests/support/transcript.rs"]
+mod transcript;
+mod words;
+
+use tare::resume::{self, Work, notes::Note};
+use transcript::Transcript;
+
+/// A conversation's first prompt.
+fn opened(prompt: &str) -> Transcript {
+    let mut transcript = Transcript::new("s");
+    transcript.prompt(prompt).request(9_000);
+    transcript
+}
+
+fn packet_with(transcript: &Transcript, notes: &[Note], budget: usize) -> String {
+    let work = Work::read_from(transcript.text.as_bytes()).unwrap();
+    resume::packet(&work, notes, budget).text
+}
+
+fn packet(transcript: &Transcript) -> String {
+    packet_with(transcript, &[], 800)
+}
+
+fn cl100k(text: &str) -> usize {
+    let tokenizer = tiktoken_rs::cl100k_base_singleton();
+    tokenizer.encode_ordinary(text).len()
+}

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::install::{ScopeArgs, show};
 use super::print;
 use crate::install::{self, Extra, Target};
+use crate::resume::notes;
 use crate::text;
 
 /// Take tare out of Claude Code's settings
@@ -53,7 +54,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn purge(target: &Target, args: &Args) -> Result<()> {
-    let keeps_notes = install::has_notes()?
+    let keeps_notes = notes::exist()?
         && !args.yes
         && (args.dry_run || !print::confirm("Remove your notes too?")?);
     let purge = install::purge(target, keeps_notes, args.dry_run)?;
@@ -74,7 +75,7 @@ fn purge(target: &Target, args: &Args) -> Result<()> {
     if keeps_notes {
         print::text(&format!(
             "Your notes stay in {}; --yes removes them.",
-            install::notes_folder()?.display()
+            notes::folder()?.display()
         ))?;
     }
     Ok(())

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use extra::Extra;
-pub(crate) use purge::{has_notes, notes_folder, purge};
+pub(crate) use purge::purge;
 
 use crate::host::registration::{self, HOOK_PROGRAM};
 use crate::host::settings::Scope;

@@ -10,6 +10,7 @@ use super::record::Record;
 use super::{Outcome, Target, uninstall};
 use crate::host::scratch::Scratch;
 use crate::host::shell;
+use crate::resume::notes;
 use crate::state::Dirs;
 
 pub(crate) struct Purge {
@@ -30,7 +31,7 @@ pub(crate) fn purge(target: &Target, keeps_notes: bool, dry_run: bool) -> Result
 
     let dirs = Dirs::get()?;
     let own = [&dirs.cache, &dirs.state, &dirs.data, &dirs.config];
-    let notes = notes_folder()?;
+    let notes = notes::folder()?;
     let mut doomed: BTreeSet<PathBuf> =
         own.into_iter().flat_map(|folder| entries(folder)).collect();
     doomed.retain(|path| !(keeps_notes && notes.starts_with(path)));
@@ -58,14 +59,6 @@ pub(crate) fn purge(target: &Target, keeps_notes: bool, dry_run: bool) -> Result
         outcomes,
         removed: doomed.into_iter().collect(),
     })
-}
-
-pub(crate) fn notes_folder() -> Result<PathBuf> {
-    Ok(Dirs::get()?.data.join("notes"))
-}
-
-pub(crate) fn has_notes() -> Result<bool> {
-    Ok(entries(&notes_folder()?).any(|path| path.extension().is_some_and(|end| end == "json")))
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

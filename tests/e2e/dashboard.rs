@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::{Child, Stdio};
 
 use crate::support::{Sandbox, TARE, stdout};
-use crate::usage::transcript::Transcript;
+use crate::support::transcript::Transcript;
 
 const MARKUP: &str = "</td><script>document.title='ran'</script><img src=x>";
 

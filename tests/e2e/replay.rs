@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
-use crate::usage::transcript::{Transcript, assert_near};
+use crate::support::transcript::{Transcript, assert_near};
 
 fn passing_tests() -> String {
     let tests: String = (0..200)

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
-use crate::usage::transcript::{Transcript, assert_near};
+use crate::support::transcript::{Transcript, assert_near};
 
 /// The signals of each step of a conversation.
 fn signals(flags: &[&str], build: impl FnOnce(&mut Transcript)) -> Vec<String> {

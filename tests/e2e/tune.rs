@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
-use crate::usage::transcript::{Transcript, assert_near};
+use crate::support::transcript::{Transcript, assert_near};
 
 /// One conversation that grows to 620k tokens, with a pause of ten minutes every 50 requests.
 fn long_history() -> Sandbox {

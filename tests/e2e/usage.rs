@@ -1,14 +1,11 @@
 //! `tare usage`, and `tare savings` beside it.
 
-#[path = "../support/transcript.rs"]
-pub mod transcript;
-
 use std::fs;
 
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
-use transcript::{Transcript, assert_near};
+use crate::support::transcript::{Transcript, assert_near};
 
 /// Two days, two projects, two models, a subagent, a pause and a damaged line.
 pub fn sample(sandbox: &Sandbox) {

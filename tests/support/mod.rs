@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test binary uses its own part of this")]
 
 pub mod logs;
+pub mod transcript;
 
 use std::fs;
 use std::io::Write;

@@ -5,6 +5,7 @@
 
 mod recall;
 
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -62,10 +63,19 @@ impl Notebook {
     }
 }
 
+/// Where every project's notes are.
+pub(crate) fn folder() -> Result<PathBuf> {
+    Ok(Dirs::get()?.data.join("notes"))
+}
+
+/// Whether any project has a file of notes.
+pub(crate) fn exist() -> Result<bool> {
+    let mut files = fs::read_dir(folder()?).into_iter().flatten().flatten();
+    Ok(files.any(|file| file.path().extension().is_some_and(|end| end == "json")))
+}
+
 fn path(project: &Project) -> Result<PathBuf> {
-    Ok(Dirs::get()?
-        .data
-        .join(format!("notes/{}.json", project.key())))
+    Ok(folder()?.join(format!("{}.json", project.key())))
 }
 
 fn read(path: &Path) -> Result<Notebook> {

@@ -171,6 +171,9 @@ impl Sheet {
                 text.extend(line.iter().flat_map(|item| [mark, &item.text]));
             }
         }
+        if self.items.is_empty() {
+            text += "\nThe transcript records no work.";
+        }
         let counts: Vec<String> = (self.omitted.iter())
             .map(|(&(_, kind), &count)| match count {
                 1 => format!("1 {}", kind.trim_end_matches('s')),
