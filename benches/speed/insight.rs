@@ -9,8 +9,8 @@ use std::{env, fs};
 use serde_json::json;
 
 use crate::measure::{compare, peak_mb, process};
-use crate::support::{Sandbox, TARE};
 use crate::support::transcript::Transcript;
+use crate::support::{Sandbox, TARE};
 
 const PYTHON: &str = "
 import json, pathlib, sys

@@ -35,9 +35,13 @@ fn conversation(sandbox: &Sandbox, calls: usize, code: &str) -> String {
             transcript.prompt(&format!("{prompt} See job {round}."));
         }
         let file = format!("{}/src/part_{}.go", transcript.cwd, round % 150);
-        transcript.request(900).read(&file, Some(round % 400 + 1), code);
+        transcript
+            .request(900)
+            .read(&file, Some(round % 400 + 1), code);
         transcript.request(900).say(REPLY).edit(&file);
-        transcript.request(900).bash("go test ./... 2>&1 | tail -40", &log);
+        transcript
+            .request(900)
+            .bash("go test ./... 2>&1 | tail -40", &log);
         if round % 60 == 59 {
             transcript.compact(20_000);
         }

@@ -63,7 +63,10 @@ impl Placement {
             ),
             Self::RunOn => format!("{prompt}\n{}", sentences.join("\n")),
             Self::SameLine => format!("{} {}", prompt.trim_end(), sentences.join(" ")),
-            Self::Indented => format!("Before we start:\n    {}\n\n{prompt}", sentences.join("\n    ")),
+            Self::Indented => format!(
+                "Before we start:\n    {}\n\n{prompt}",
+                sentences.join("\n    ")
+            ),
             Self::Scattered => {
                 let mut paragraphs: Vec<&str> = prompt.split("\n\n").collect();
                 for sentence in sentences {

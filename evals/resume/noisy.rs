@@ -57,7 +57,10 @@ fn at_220_tokens_every_pin_the_task_the_decision_and_every_edited_file_stay() {
             let decision = pick(random, &DECISIONS).replace('X', &format!("layout_{round}"));
             transcript.say(&decision);
             let task = format!("Port step {round}");
-            todos(&mut transcript, &[("in_progress", &task), ("pending", "Tidy")]);
+            todos(
+                &mut transcript,
+                &[("in_progress", &task), ("pending", "Tidy")],
+            );
             let file = format!("src/part_{round}.rs");
             transcript.agent = random.bool().then_some("helper");
             transcript.edit(&format!("{ROOT}/{file}")).agent = None;
@@ -95,7 +98,11 @@ fn whole_day() -> Transcript {
         .read(&billing, Some(120), &"line\n".repeat(40))
         .read(&format!("{ROOT}/billing/money.py"), None, "line")
         .say("I tried floats first, but that didn't work: cents drift.")
-        .error("Bash", json!({"command": "psql shop"}), "Exit code 2\npsql: error: no server")
+        .error(
+            "Bash",
+            json!({"command": "psql shop"}),
+            "Exit code 2\npsql: error: no server",
+        )
         .compact(9_000)
         .say("I decided to use Decimal throughout.")
         .edit(&billing)
@@ -150,8 +157,17 @@ fn a_flood_of_files_and_rules_stays_under_the_clients_limit_with_the_goal_first(
     }
     let packet = packet(&transcript);
     assert!(packet.encode_utf16().count() <= 10_000);
-    assert!(packet.lines().nth(1).unwrap().contains("Split the monolith."));
+    assert!(
+        packet
+            .lines()
+            .nth(1)
+            .unwrap()
+            .contains("Split the monolith.")
+    );
     let left_out = 500 - packet.matches("main.rs").count();
-    assert!(packet.contains(&format!(" {left_out} edited files")), "{packet}");
+    assert!(
+        packet.contains(&format!(" {left_out} edited files")),
+        "{packet}"
+    );
     assert!(packet.contains("service_499/") && packet.contains("Never rename"));
 }

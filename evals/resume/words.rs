@@ -8,7 +8,9 @@ use crate::{cl100k, opened, packet};
 
 fn requests() -> [String; 4] {
     let detail = |n| {
-        format!("The handler for route {n} parses the body twice, so the second parser sees an empty stream and returns a default value.")
+        format!(
+            "The handler for route {n} parses the body twice, so the second parser sees an empty stream and returns a default value."
+        )
     };
     let essay: Vec<String> = (0..30).map(detail).collect();
     let essay = essay.join("\n\n");
@@ -41,7 +43,11 @@ fn arbitrary_facts_in_the_first_prompt_outlast_three_compactions() {
             sizes.push(cl100k(&packet));
         }
     }
-    assert!(lost.len() * 20 <= asked, "{} of {asked}: {lost:#?}", lost.len());
+    assert!(
+        lost.len() * 20 <= asked,
+        "{} of {asked}: {lost:#?}",
+        lost.len()
+    );
     sizes.sort_unstable();
     assert!(sizes[sizes.len() / 2] <= 800);
 }
@@ -104,8 +110,43 @@ fn credentials_are_masked_wherever_they_were_said() {
     let mut transcript = opened("Fix the login. The password is hunter2dummy.");
     transcript
         .say("I decided to send TOKEN=dummy123 with each call.")
-        .error("Bash", json!({"command": "API_KEY=dummy456 make test"}), "Exit code 2\nerror: postgres://app:dummy789@db");
+        .error(
+            "Bash",
+            json!({"command": "API_KEY=dummy456 make test"}),
+            "Exit code 2\nerror: postgres://app:dummy789@db",
+        );
     let packet = packet(&transcript);
     assert!(!packet.contains("dummy"), "{packet}");
     assert_eq!(packet.matches("[masked]").count(), 4, "{packet}");
+}
+
+#[test]
+fn one_line_that_starts_like_output_costs_the_lines_around_it_nothing() {
+    let prompt = "debug: the import stalls\n\nBefore we start:\n    my cat is called Biscuit\n    \
+        10:30:00 is when the ferry leaves\n    the safe is behind the Monet";
+    let mut transcript = crate::transcript::Transcript::new("s");
+    transcript.prompt("<command-message>review</command-message><command-name>/review</command-name><command-args>look at it</command-args>");
+    transcript.prompt(prompt).prompt("now look at the exporter");
+    let packet = packet(&transcript);
+    for part in [
+        "the import stalls",
+        "Biscuit",
+        "Perhaps pasted, in #2: 10:30:00",
+        "Monet",
+    ] {
+        assert!(packet.contains(part), "{packet}");
+    }
+}
+
+#[test]
+fn a_reaction_does_not_replace_the_request_and_a_stray_phrase_decides_nothing() {
+    let mut transcript = opened("Speed up the importer.");
+    transcript
+        .prompt("Now cache the parsed rows.")
+        .prompt("whoops!");
+    transcript.say("It lets users retry. The documented next step is a push.\n\nShall I go on?");
+    let packet = packet(transcript.prompt("yes"));
+    let end = "Current request (#2): Now cache the parsed rows.\nThen (#3): whoops!\n\
+        Then (#4): yes (the agent had asked: Shall I go on?)";
+    assert!(packet.ends_with(end), "{packet}");
 }

@@ -108,6 +108,11 @@ impl File<'_> {
             || self.starts(at, &["//", "/*", "* ", "*/"]))
     }
 
+    /// A comment's own lines may hold `/*` too, as in the pattern `/api/*`.
+    fn opens_comment(&self, at: usize) -> bool {
+        self.starts(at, &["/*"]) || (self.text(at).contains(" /*") && !self.starts(at, &["*"]))
+    }
+
     /// The line carries on a statement that began at the same indentation.
     fn carries_on(&self, at: usize) -> bool {
         self.starts(at, &["}", ")", "]", ">", "{", "|", "&", "=", "where "])
@@ -142,7 +147,7 @@ impl File<'_> {
             // The lines inside a block comment can look like anything.
             let last = (0..start).rev().find(|&it| !self.text(it).is_empty());
             let comment = (last.filter(|&it| self.text(it).ends_with("*/")))
-                .and_then(|last| (0..=last).rev().find(|&it| self.lines[it].contains("/*")));
+                .and_then(|last| (0..=last).rev().find(|&it| self.opens_comment(it)));
             let Some(above) =
                 comment.or_else(|| self.head_above(start, indent, |it| !self.text(it).is_empty()))
             else {

@@ -44,7 +44,10 @@ fn the_packet_is_right_after_a_manual_and_then_an_automatic_compaction() {
     conversation.say("Add sales tax. My parrot is called Ozymandias.");
     conversation.say("/compact");
     conversation.say("Never round before summing.");
-    assert_holds(&packet(&rig), &["Ozymandias", "(1): tax.py", "rates in a table"]);
+    assert_holds(
+        &packet(&rig),
+        &["Ozymandias", "(1): tax.py", "rates in a table"],
+    );
     conversation.say("Now add VAT.");
     assert_holds(
         &packet(&rig),
@@ -58,7 +61,11 @@ fn the_packet_is_right_after_a_manual_and_then_an_automatic_compaction() {
     );
     let summaries = rig.model.requests(Kind::Summary);
     assert_eq!(summaries.len(), 2);
-    assert!(summaries.iter().all(|it| flat(it).contains("Worth keeping")));
+    assert!(
+        summaries
+            .iter()
+            .all(|it| flat(it).contains("Worth keeping"))
+    );
 }
 
 #[test]
@@ -76,7 +83,10 @@ fn two_conversations_in_one_folder_each_get_their_own() {
     for ((name, conversation), other) in both.iter_mut().zip(["walrus", "zebra"]) {
         conversation.say("go on");
         let packet = packet(&rig);
-        assert_holds(&packet, &[&format!("the {name} module"), &format!("(1): {name}.py")]);
+        assert_holds(
+            &packet,
+            &[&format!("the {name} module"), &format!("(1): {name}.py")],
+        );
         assert!(!packet.contains(other), "{packet}");
     }
 }
@@ -96,17 +106,29 @@ fn after_clear_the_packet_comes_only_when_asked_for_and_then_lasts() {
     conversation.say("Now add VAT.");
     conversation.say("/compact");
     conversation.say("go on");
-    assert_holds(&packet(&rig), &["Add sales tax.", "Now add VAT.", "(1): tax.py"]);
+    assert_holds(
+        &packet(&rig),
+        &["Add sales tax.", "Now add VAT.", "(1): tax.py"],
+    );
 }
 
 #[test]
 #[ignore = "needs the real client: run tests/client/run"]
 fn slash_commands_keep_typed_text_as_text_and_the_warning_stays_out_of_the_context() {
     let rig = rig();
-    rig.model.script([text("ok").usage(json!({"input_tokens": 250_000}))]);
+    rig.model
+        .script([text("ok").usage(json!({"input_tokens": 250_000}))]);
     let fact = "it's \"$(touch x)\" if a != b; really";
-    rig.run(&["go", "/tare-status", &format!("/tare-note --pin {fact}"), "/tare-remember"]);
+    rig.run(&[
+        "go",
+        "/tare-status",
+        &format!("/tare-note --pin {fact}"),
+        "/tare-remember",
+    ]);
     let sent = rig.last_sent();
-    assert_holds(&sent, &["68%: warn", "Saved note 1", &format!("1 pinned {fact}")]);
+    assert_holds(
+        &sent,
+        &["68%: warn", "Saved note 1", &format!("1 pinned {fact}")],
+    );
     assert!(!sent.contains("the context holds") && !rig.project.join("x").exists());
 }

@@ -6,8 +6,8 @@ use std::net::TcpStream;
 use std::path::PathBuf;
 use std::process::{Child, Stdio};
 
-use crate::support::{Sandbox, TARE, stdout};
 use crate::support::transcript::Transcript;
+use crate::support::{Sandbox, TARE, stdout};
 
 const MARKUP: &str = "</td><script>document.title='ran'</script><img src=x>";
 

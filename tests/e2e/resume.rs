@@ -39,7 +39,10 @@ fn the_packet_comes_after_a_compaction_and_at_no_other_start() {
     let for_summariser = sandbox.hook_text("PreCompact", fields);
     assert!(for_summariser.starts_with("Worth keeping") && for_summariser.lines().count() <= 2);
     for source in ["startup", "clear", "resume"] {
-        assert_eq!(sandbox.context("SessionStart", json!({"source": source})), None);
+        assert_eq!(
+            sandbox.context("SessionStart", json!({"source": source})),
+            None
+        );
     }
     let packet = compacted(&sandbox, &transcript).unwrap();
     for part in ["Fix the tax module.", "(1): tax.py", "Never edit gen/"] {
@@ -102,7 +105,11 @@ fn another_projects_conversation_is_not_offered() {
     let fields = stored(&sandbox, &conversation(&sandbox, SESSION, "tax"), json!({}));
     sandbox.hook("SessionEnd", fields);
     sandbox.project = sandbox.tmp.clone();
-    assert!(sandbox.tare_error(&["resume"]).contains("no earlier conversation"));
+    assert!(
+        sandbox
+            .tare_error(&["resume"])
+            .contains("no earlier conversation")
+    );
 }
 
 #[test]

@@ -25,7 +25,10 @@ fn inside() -> Sandbox {
 fn line(sandbox: &Sandbox, flags: &[&str], fields: Value) -> String {
     let payload = sandbox.payload("Status", fields).to_string();
     let mut command = sandbox.command(TARE_HOOK);
-    stdout(pipe(command.arg("statusline").args(flags), payload.as_bytes()))
+    stdout(pipe(
+        command.arg("statusline").args(flags),
+        payload.as_bytes(),
+    ))
 }
 
 #[test]
@@ -83,7 +86,10 @@ fn the_line_shows_how_long_the_cache_has_left() {
         transcript.is_one_hour = is_one_hour;
         let sent = now - jiff::SignedDuration::from_secs(age);
         let text = &transcript.work(1, 9_000).text;
-        sandbox.write(sandbox.transcript(), text.replace("2026-03-01T10:00:05Z", &sent.to_string()));
+        sandbox.write(
+            sandbox.transcript(),
+            text.replace("2026-03-01T10:00:05Z", &sent.to_string()),
+        );
         let line = line(&sandbox, &[], json!({}));
         assert!(line.ends_with(&format!("cache {left}")), "{line}");
     }
@@ -98,7 +104,10 @@ fn the_line_needs_no_transcript() {
         let window = json!({"context_window_size": 1_000_000, "current_usage": usage});
         json!({"model": {"id": "claude-opus-5-6"}, "context_window": window})
     };
-    assert_eq!(line(&sandbox, &[], fields(Value::Null)), "opus-5-6 · ctx -/367k");
+    assert_eq!(
+        line(&sandbox, &[], fields(Value::Null)),
+        "opus-5-6 · ctx -/367k"
+    );
     let usage = json!({"input_tokens": 20_000, "cache_read_input_tokens": 300_000});
     assert!(line(&sandbox, &[], fields(usage)).ends_with("320k/367k 87% compact"));
 }

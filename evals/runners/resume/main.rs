@@ -20,6 +20,8 @@ use tare::resume::{self, Work};
 use truth::Truth;
 
 const CUTS: usize = 10;
+/// One in so many later prompts gets a fact.
+const LATER_STEP: usize = 4;
 const BUDGET: usize = 800;
 /// Files opened within this many requests of a compaction count as opened again.
 const REQUESTS_AFTER: usize = 20;
@@ -108,9 +110,25 @@ fn measure(
             );
         }
     }
-    let Some(first) = &truth.first_prompt else {
+    let Some(first) = truth.prompts.first() else {
         return Ok(());
     };
+    for later in truth.prompts[1..].iter().step_by(LATER_STEP) {
+        let chosen = facts::choose(facts, &text, random);
+        let Some(fact) = chosen.first() else { continue };
+        let placement = [Placement::After, Placement::SameLine][random.usize(..2)];
+        let prompt = later.with_text(&placement.apply(&later.text, &[fact], random));
+        let packet = packet(
+            [&text[..later.line.start], &prompt, &text[later.line.end..]]
+                .concat()
+                .as_bytes(),
+        )?;
+        totals.count(
+            "one fact in a later prompt, at the end",
+            packet.contains(&fact.key),
+            || place(&format!("{:?}", fact.sentence)),
+        );
+    }
     let compaction = json!({"type": "system", "subtype": "compact_boundary"}).to_string()
         + "\n"
         + &json!({"type": "user", "isCompactSummary": true, "message": {"content": "A summary."}})

@@ -6,13 +6,13 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-pub struct FirstPrompt {
+pub struct Prompt {
     pub line: Range<usize>,
     pub text: String,
     record: Value,
 }
 
-impl FirstPrompt {
+impl Prompt {
     /// Its line, with another text.
     pub fn with_text(&self, text: &str) -> String {
         let mut record = self.record.clone();
@@ -26,7 +26,7 @@ impl FirstPrompt {
 pub struct Truth {
     pub line_ends: Vec<usize>,
     pub folders: BTreeSet<String>,
-    pub first_prompt: Option<FirstPrompt>,
+    pub prompts: Vec<Prompt>,
     /// Each edit that succeeded, at the end of its result's line.
     pub edits: Vec<(usize, String)>,
     pub compactions: Vec<usize>,
@@ -71,12 +71,12 @@ impl Truth {
             {
                 self.requests.push((line.start, request.clone()));
             }
-            Some("user") if is_main && self.first_prompt.is_none() => {
-                self.first_prompt = typed(record).map(|text| FirstPrompt {
+            Some("user") if is_main => {
+                self.prompts.extend(typed(record).map(|text| Prompt {
                     line: line.clone(),
                     text,
                     record: record.clone(),
-                });
+                }));
             }
             Some("user" | "assistant") => {}
             _ => return,

@@ -17,7 +17,7 @@ use said::Quotes;
 use sheet::{Item, MAX_CHARS, Section, Sheet};
 
 const TITLE: &str = "Resume packet (tare), from the transcript. #N is the user's Nth prompt; \
-    a later word overrides an earlier.";
+    later words override earlier ones, and earlier requests may be done.";
 /// How much of the goal, and of the current request, is quoted at the default budget.
 const REQUEST_BYTES: usize = 420;
 const MIN_REQUEST_BYTES: usize = 140;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
-use super::sheet::Item;
+use super::sheet::{Item, joint};
 use crate::resume::words::{self, Author, Worth};
 use crate::resume::work::{Dialogue, Place, Prompt, Said};
 
@@ -84,7 +84,9 @@ impl Quotes {
                 let label = match sentence.author {
                     Author::User => format!("User #{}", prompt.number),
                     Author::Plan => format!("Inside the plan in #{}", prompt.number),
-                    Author::Other => format!("Inside quoted text in #{}", prompt.number),
+                    Author::Other | Author::Unsure => {
+                        format!("Perhaps pasted, in #{}", prompt.number)
+                    }
                 };
                 let item = |kind| Item::said(place, &label, kind, sentence.text.clone());
                 let score = Reverse((sentence.score * 4.0) as i32);
@@ -104,7 +106,10 @@ impl Quotes {
                     );
                     let key = (rank, Reverse(prompt.number), sentence.worth, score);
                     rules.push((key, item("statements")));
-                } else if sentence.worth == Worth::Remark || (is_current && !sentence.is_assent) {
+                } else if sentence.author == Author::User
+                    && !sentence.is_assent
+                    && (is_current || (sentence.worth == Worth::Remark && sentence.stands_alone()))
+                {
                     remarks.push(((!is_current, score), item("remarks")));
                 }
             }
@@ -130,7 +135,7 @@ pub(super) fn source(said: &Said) -> String {
 
 /// The lines for the goal and the current request.
 fn requests(dialogue: &Dialogue, bytes: usize, quoted: &mut FxHashSet<Place>) -> Vec<Item> {
-    let (Some(goal), Some((current, assent))) = (dialogue.goal(), dialogue.current()) else {
+    let (Some(goal), Some((current, reactions))) = (dialogue.goal(), dialogue.current()) else {
         return Vec::new();
     };
     let mut line = |name: &str, prompt: &Prompt| {
@@ -148,12 +153,16 @@ fn requests(dialogue: &Dialogue, bytes: usize, quoted: &mut FxHashSet<Place>) ->
         vec![line("Goal", goal), line("Current request", current)]
     };
     lines[0].order = (0, 0);
-    if let Some(assent) = assent {
-        let mut reply = line("Then", assent);
-        if assent.sentences.is_empty() {
+    for reaction in reactions {
+        let mut reply = line("Then", reaction);
+        if reaction.sentences.is_empty() {
             reply.text = "(pasted text)".to_owned();
         }
-        if let Some(asked) = assent.answers.as_ref().filter(|asked| asked.ends_with('?')) {
+        if let Some(asked) = reaction
+            .answers
+            .as_ref()
+            .filter(|asked| asked.ends_with('?'))
+        {
             reply.text += &format!(" (the agent had asked: {asked})");
         }
         lines.push(reply);
@@ -165,9 +174,8 @@ fn requests(dialogue: &Dialogue, bytes: usize, quoted: &mut FxHashSet<Place>) ->
 /// then the sentences that follow the first.
 fn gist(prompt: &Prompt, bytes: usize, quoted: &mut FxHashSet<Place>) -> String {
     let sentences = &prompt.sentences;
-    let own: Vec<usize> = (0..sentences.len())
-        .filter(|&at| sentences[at].author == Author::User)
-        .collect();
+    let by = |author| (0..sentences.len()).filter(move |&at| sentences[at].author == author);
+    let own: Vec<usize> = by(Author::User).collect();
     let is_request = |at: &&usize| sentences[**at].is_request && !sentences[**at].is_assent;
     let is_plain =
         |at: &&usize| sentences[**at].worth > Worth::Rule && sentences[**at].score < words::FACT;
@@ -190,13 +198,30 @@ fn gist(prompt: &Prompt, bytes: usize, quoted: &mut FxHashSet<Place>) -> String 
         }
     }
     chosen.sort_unstable();
-    let mut parts: Vec<&str> = prompt.label.as_deref().into_iter().collect();
-    for (index, &at) in chosen.iter().enumerate() {
-        if index > 0 && chosen[index - 1] + 1 != at {
-            parts.push("…");
+    // What is left goes to the start of a plan.
+    let plan: Vec<usize> = (by(Author::Plan).zip(by(Author::Plan).next().unwrap_or(0)..))
+        .take_while(|&(at, next)| {
+            length += sentences[at].text.len();
+            at == next && length <= bytes
+        })
+        .map(|(at, _)| at)
+        .collect();
+    let mut join = |places: &[usize]| {
+        let mut text = String::new();
+        for (index, &at) in places.iter().enumerate() {
+            if index > 0 {
+                text += joint(&text, places[index - 1] + 1 == at);
+            }
+            text += &sentences[at].text;
+            quoted.insert((prompt.number, at));
         }
-        parts.push(&sentences[at].text);
-        quoted.insert((prompt.number, at));
-    }
-    parts.join(" ")
+        text
+    };
+    let plan = (!plan.is_empty()).then(|| format!("(it starts: {})", join(&plan)));
+    let parts = [
+        prompt.label.clone(),
+        plan,
+        Some(join(&chosen)).filter(|own| !own.is_empty()),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(" ")
 }

@@ -85,6 +85,15 @@ pub(super) fn chars(text: &str) -> usize {
     text.encode_utf16().count()
 }
 
+/// What goes between two quoted sentences, so that they do not read as one.
+pub(super) fn joint(before: &str, are_neighbours: bool) -> &'static str {
+    match are_neighbours {
+        false => " … ",
+        true if before.ends_with(['.', '!', '?', ':', ';', ',', '。']) => " ",
+        true => " / ",
+    }
+}
+
 impl Sheet {
     pub fn new(title: &'static str) -> Self {
         Self {
@@ -168,7 +177,13 @@ impl Sheet {
             text += heading;
             for line in section.chunk_by(|a, b| a.label == b.label) {
                 text += &line[0].label;
-                text.extend(line.iter().flat_map(|item| [mark, &item.text]));
+                for (index, item) in line.iter().enumerate() {
+                    text += match index.checked_sub(1).filter(|_| !item.label.is_empty()) {
+                        Some(last) => joint(&text, line[last].order.1 + 1 == item.order.1),
+                        None => mark,
+                    };
+                    text += &item.text;
+                }
             }
         }
         if self.items.is_empty() {

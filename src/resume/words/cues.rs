@@ -197,6 +197,12 @@ impl Reading {
     fn weigh(&mut self, token: &str, word: &str, lower: &str, starts_clause: bool) {
         self.words += 1;
         self.is_assent &= vocabulary::is_assent(lower);
+        if !word.is_ascii() && word.chars().any(|c| c >= '\u{2e80}') {
+            // These scripts have no spaces, and about two characters to a word.
+            let words = word.as_bytes().chunks(6).map(xxh3_64);
+            self.subjects.extend(words.clone());
+            return self.unusual.extend(words);
+        }
         let has_hump = |two: &[u8]| two[0].is_ascii_lowercase() && two[1].is_ascii_uppercase();
         let has_digit = word.bytes().any(|byte| byte.is_ascii_digit());
         let is_code = token.contains('`')
@@ -234,6 +240,13 @@ impl Reading {
 
     pub fn is_request(&self) -> bool {
         self.has(Cue::Request) || self.has(Cue::Question)
+    }
+
+    /// A word or two that nobody knows is more often a slip or a cheer than a fact.
+    pub fn says_enough(&self) -> bool {
+        self.has_value
+            || self.subjects.len() > 2
+            || (self.subjects.len() == 2 && self.has(Cue::Statement))
     }
 
     pub fn is_rule(&self) -> bool {

@@ -25,6 +25,11 @@ const STRAY_FACT: f32 = 2.5;
 const MAX_STRAY_FACTS: usize = 10;
 /// Whatever opens a conversation sets it up, so this much of it is kept, however it is worded.
 const OPENING_BYTES: usize = 1_400;
+const PLAN_LEAD: usize = 3;
+/// A remark with fewer subjects, such as "that would be it", means nothing out of its place.
+const MIN_SUBJECTS: usize = 4;
+/// From this score on, a remark may be a fact.
+const LIKELY_FACT: f32 = 2.0;
 
 /// Why a sentence is worth carrying over, most pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,10 +54,24 @@ pub(super) struct Sentence {
     pub is_request: bool,
     /// It holds nothing but words such as "yes" and "go ahead".
     pub is_assent: bool,
+    points_back: bool,
+    is_likely_fact: bool,
     /// How much it looks like a fact.
     pub score: f32,
     /// Hashes of the words that carry its meaning.
     pub subjects: Vec<u64>,
+}
+
+impl Sentence {
+    /// Whether it can be understood long after the exchange that it was part of.
+    pub fn stands_alone(&self) -> bool {
+        self.is_likely_fact || (self.subjects.len() >= MIN_SUBJECTS && !self.points_back)
+    }
+
+    /// Whether it is worth remembering however long ago it was said.
+    pub fn lasts(&self) -> bool {
+        self.worth <= Worth::Fact || (self.worth == Worth::Remark && self.is_likely_fact)
+    }
 }
 
 /// The sentences of a prompt, less all that was pasted into it.
@@ -61,7 +80,7 @@ pub(super) fn read(prompt: &str, is_opening: bool) -> Vec<Sentence> {
     let paragraphs = paste::prose(&prompt);
     let mut found: Vec<(usize, Author, &str, Reading)> = Vec::new();
     for (index, paragraph) in paragraphs.iter().enumerate() {
-        if is_opening || paragraph.author == Author::User {
+        if is_opening || matches!(paragraph.author, Author::User | Author::Plan) {
             let texts = (paragraph.lines.iter()).flat_map(|line| sentences::split(line));
             found.extend(texts.map(|text| (index, paragraph.author, text, Reading::of(text))));
         }
@@ -77,7 +96,7 @@ pub(super) fn read(prompt: &str, is_opening: bool) -> Vec<Sentence> {
         let score = reading.fact_score(|word| uses[&word] <= 2);
         let mut worth = match author {
             Author::User => worth(reading, score),
-            Author::Plan | Author::Other => Worth::Passing,
+            _ => Worth::Passing,
         };
         if let Some((until, lead)) = announced
             && *index <= until
@@ -98,6 +117,8 @@ pub(super) fn read(prompt: &str, is_opening: bool) -> Vec<Sentence> {
             worth,
             is_request: reading.is_request(),
             is_assent: reading.is_assent,
+            points_back: reading.has(Cue::Pointer),
+            is_likely_fact: score >= LIKELY_FACT && reading.says_enough(),
             score: score + f32::from(u8::from(is_at_an_end)),
             subjects: reading.subjects.clone(),
         });
@@ -105,7 +126,13 @@ pub(super) fn read(prompt: &str, is_opening: bool) -> Vec<Sentence> {
     if is_opening {
         promote_opening(&mut sentences);
     }
-    sentences.retain(|sentence| sentence.author == Author::User || sentence.worth == Worth::Fact);
+    // A plan's first sentences say what it is for.
+    let mut lead = 0..PLAN_LEAD;
+    sentences.retain(|sentence| {
+        sentence.author == Author::User
+            || (sentence.author == Author::Plan && lead.next().is_some())
+            || sentence.worth == Worth::Fact
+    });
     sentences
 }
 
@@ -119,7 +146,7 @@ fn worth(reading: &Reading, score: f32) -> Worth {
         Worth::Rule
     } else if !is_question && (reading.has(Cue::Memo) || score >= FACT) {
         Worth::Fact
-    } else if reading.is_request() && !reading.has(Cue::Wish) {
+    } else if reading.is_request() && !reading.has(Cue::Wish) && score < LIKELY_FACT {
         Worth::Passing
     } else {
         Worth::Remark
@@ -131,7 +158,9 @@ fn promote_opening(sentences: &mut [Sentence]) {
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
     let (mut bytes, mut strays) = (0, 0);
     for sentence in ranked {
-        if sentence.author != Author::User {
+        if sentence.author == Author::Unsure && paste::is_message(&sentence.text) {
+            continue;
+        } else if matches!(sentence.author, Author::Plan | Author::Other) {
             if sentence.score >= STRAY_FACT && strays < MAX_STRAY_FACTS {
                 sentence.worth = Worth::Fact;
                 strays += 1;
@@ -167,12 +196,17 @@ pub(super) fn plan_title(prompt: &str) -> Option<String> {
     title(&prompt[prompt.find(paste::PLAN_START)?..])
 }
 
-/// The last sentence of what the agent said.
-pub(super) fn last_sentence(said: &str) -> Option<String> {
-    let line = said
-        .lines()
-        .rfind(|line| line.contains(char::is_alphabetic))?;
-    Some(quote(sentences::split(line).last()?, 200))
+/// The end of what the agent said: as many sentences of its last line as fit.
+pub(super) fn ending(said: &str) -> Option<String> {
+    const BYTES: usize = 240;
+    let line = (said.lines())
+        .rfind(|line| line.contains(char::is_alphabetic) && !line.starts_with('|'))?;
+    let mut sentences = sentences::split(line);
+    let mut text = sentences.pop()?.to_owned();
+    while let Some(earlier) = sentences.pop_if(|it| it.len() + text.len() < BYTES) {
+        text = format!("{earlier} {text}");
+    }
+    Some(quote(&text, BYTES))
 }
 
 /// `text` fit for one line of a packet: masked, and cut after about `bytes` bytes.

@@ -10,12 +10,12 @@ const WRAPPED_BYTES: usize = 60;
 
 /// How lines of terminals, diffs, tables, quotations and programs start.
 #[rustfmt::skip]
-const PASTED_STARTS: [&str; 62] = [
-    "$ ", "% ", "❯", "➜", ">", "|", "+", "@@", "---", "===", "diff --git", "//", "/*", "*/", "#!",
+const PASTED_STARTS: &[&str] = &[
+    "$ ", "% ", "❯", "➜", ">", "|", "@@", "---", "===", "diff --git", "//", "/*", "*/", "#!",
     "#[", "#include", "#define", "{", "}", "</", "<?", "<!", "✓", "✔", "✗", "✘", "✕", "×", "⎿", "⏺",
     "●", "❌", "✅", "⚠", "E  ", "File \"", "Traceback (", "Caused by:", "npm ERR", "npm WARN",
-    "npm error", "npm warn", "thread '", "panic:", "fatal:", "error:", "error[", "Error:",
-    "warning:", "Warning:", "hint:", "help:", "remote:", "exit status", "goroutine ", "ok  ",
+    "npm error", "npm warn", "thread '", "panic:", "fatal:", "error[",
+    "hint:", "help:", "remote:", "exit status", "goroutine ", "ok  ",
     "ok\t", "test result:", "Compiling ", "Uncaught ", "Exception in ",
 ];
 #[rustfmt::skip]
@@ -43,6 +43,8 @@ pub(in crate::resume) enum Author {
     Plan,
     /// Whoever wrote a message or log that the user introduced as such.
     Other,
+    /// It starts as a program's output might, but it is made of words and stands alone.
+    Unsure,
 }
 
 pub(super) struct Paragraph {
@@ -57,12 +59,16 @@ enum Line<'a> {
     Pasted,
     /// A shell's prompt. What follows it up to the next blank line is its output.
     Command,
+    /// Words with one sign of a paste, which the lines around them confirm or not.
+    Marked(&'a str, Author),
+    Indented(&'a str, Author),
     Prose(&'a str, Author),
 }
 
 /// The paragraphs of `prompt` that are prose.
 pub(super) fn prose(prompt: &str) -> Vec<Paragraph> {
-    let lines = classified(prompt);
+    let mut lines = classified(prompt);
+    (lines.split_mut(|line| *line == Line::Blank)).for_each(settle);
     let blocks: Vec<_> = (lines.split(|line| *line == Line::Blank))
         .filter(|block| !block.is_empty())
         .collect();
@@ -91,7 +97,7 @@ pub(super) fn prose(prompt: &str) -> Vec<Paragraph> {
                 }
                 _ => {}
             }
-            if is_quoted && author == Author::User {
+            if is_quoted && author != Author::Plan {
                 author = Author::Other;
             }
             if std::mem::take(&mut is_new) || paragraphs.last().is_none_or(|p| p.author != author) {
@@ -106,6 +112,22 @@ pub(super) fn prose(prompt: &str) -> Vec<Paragraph> {
         }
     }
     paragraphs
+}
+
+/// A paste is a run of like lines, so one sign in a block of prose proves little.
+fn settle(block: &mut [Line]) {
+    let count = |is: fn(&Line) -> bool| block.iter().filter(|line| is(line)).count();
+    let marked = count(|line| matches!(line, Line::Marked(..)));
+    let is_paste = count(|line| matches!(line, Line::Pasted | Line::Command)) > 0
+        || (marked > 1 && marked * 2 >= block.len());
+    for line in block {
+        *line = match *line {
+            Line::Marked(..) | Line::Indented(..) if is_paste => Line::Pasted,
+            Line::Marked(text, Author::User) => Line::Prose(text, Author::Unsure),
+            Line::Marked(text, author) | Line::Indented(text, author) => Line::Prose(text, author),
+            settled => settled,
+        };
+    }
 }
 
 impl Paragraph {
@@ -163,6 +185,14 @@ fn classified(prompt: &str) -> Vec<Line<'_>> {
             lines.push(classify(line, author));
         }
     }
+    // What is typed at the very end of a paste shares its last line.
+    let last = prompt.trim_end().lines().next_back().unwrap_or_default();
+    if lines.iter().rfind(|line| **line != Line::Blank) == Some(&Line::Pasted)
+        && let Some(end) = super::sentences::end(last).filter(|_| !last.starts_with('>'))
+        && let Line::Prose(rest, _) = classify(last[end..].trim_start(), author)
+    {
+        lines.extend([Line::Blank, Line::Prose(rest, Author::Other)]);
+    }
     lines
 }
 
@@ -193,7 +223,12 @@ fn opens_block(line: &str) -> Option<(&str, String)> {
 }
 
 fn classify(line: &str, author: Author) -> Line<'_> {
-    let text = line.trim();
+    // People paste JSON straight after their own words.
+    let json = line
+        .find(" {\"")
+        .filter(|&at| line.len() - at > 60 && !line.contains('`'));
+    let own = json.map(|at| &line[..at]).filter(|own| own.ends_with(':'));
+    let text = own.unwrap_or(line).trim();
     let is_item = text.starts_with(['-', '*', '•']) || is_numbered(text);
     let is_indented = (line.starts_with("    ") || line.starts_with('\t')) && !is_item;
     let is_heading = text.starts_with('#') && text.trim_start_matches('#').starts_with(' ');
@@ -207,8 +242,12 @@ fn classify(line: &str, author: Author) -> Line<'_> {
     } else if is_heading && text.split(' ').count() <= 5 {
         // It names the section below it, and is no sentence.
         Line::Blank
-    } else if is_indented || is_heading || is_log(text) || is_code(text) {
+    } else if is_heading || is_log(text) || is_code(text) {
         Line::Pasted
+    } else if is_marked(text) {
+        Line::Marked(text, author)
+    } else if is_indented {
+        Line::Indented(text, author)
     } else {
         Line::Prose(text, author)
     }
@@ -220,34 +259,59 @@ fn is_numbered(text: &str) -> bool {
         && (rest.starts_with(". ") || rest.starts_with(") "))
 }
 
+fn is_stamp(word: &&str) -> bool {
+    word.matches(':').count() >= 2 && digits(word) >= 6
+}
+
+fn is_level(word: &str) -> bool {
+    LEVELS.contains(&word.trim_matches(|c: char| !c.is_alphanumeric()))
+}
+
+/// Whether a line has a form that people do not type.
 fn is_log(text: &str) -> bool {
     let words: Vec<&str> = text.split_whitespace().take(4).collect();
-    let bare = |word: &str| word.trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
-    let is_stamp = |word: &&str| word.matches(':').count() >= 2 && digits(word) >= 6;
     let first = words[0];
-    let is_tag = first.starts_with('[') && !first.contains(char::is_uppercase) && first.len() > 4;
-    let is_exception = first.ends_with("Error:") || first.ends_with("Exception:");
     let is_place =
         first.ends_with(':') && first.contains('.') && first[..first.len() - 1].contains(':');
     let is_drawing = text.starts_with(|c| ('\u{2500}'..='\u{259f}').contains(&c) || c == '\x1b');
-    let has_level = |(at, word): (usize, &&str)| {
-        LEVELS.contains(&bare(word).as_str())
-            && (at == 0 || word.starts_with('[') || digits(first) > 0 || first.starts_with('['))
+    let has_level = |word: &&str| {
+        is_level(word) && (word.starts_with('[') || digits(first) > 0 || first.starts_with('['))
     };
+    let is_dated = words.iter().take(3).any(is_stamp)
+        && words.iter().take(3).map(|word| digits(word)).sum::<usize>() > 6
+        && words.iter().take(2).any(|word| digits(word) > 0);
     PASTED_STARTS.iter().any(|start| text.starts_with(start))
-        || is_tag
-        || is_exception
+        || (text.starts_with('+') && !text[1..].starts_with(|c: char| c.is_ascii_digit()))
         || is_place
         || is_drawing
-        || words.iter().take(2).any(is_stamp)
-        || (words.get(2).is_some_and(is_stamp) && digits(words[1]) > 0)
-        || words.iter().enumerate().any(has_level)
+        || is_dated
+        || words.iter().any(has_level)
         || text.contains(" level=")
         || (words.len() == 1 && first.contains('/') && !first.contains("://"))
         || (first.contains(':')
             && digits(first) > 1
             && matches!(words.get(1), Some(&("warning" | "error"))))
         || has_columns(text)
+}
+
+/// Whether a line starts as a program's message does.
+pub(super) fn is_message(text: &str) -> bool {
+    let first = text.split(' ').next().unwrap_or_default();
+    is_level(first)
+        || first.strip_suffix(':').is_some_and(|name| {
+            ["Error", "Exception", "error", "Warning", "warning"]
+                .iter()
+                .any(|end| name.ends_with(end))
+        })
+}
+
+/// Whether a line starts as both programs and people start theirs.
+fn is_marked(text: &str) -> bool {
+    let mut words = text.split_whitespace();
+    let first = words.next().unwrap_or_default();
+    let is_tag = first.starts_with('[') && !first.contains(char::is_uppercase) && first.len() > 4;
+    let is_setting = words.next() == Some("=") && text.contains(['"', '\'']);
+    is_tag || is_setting || is_stamp(&first) || is_message(text)
 }
 
 /// Programs line up their output with runs of spaces, and people do not.
@@ -284,7 +348,8 @@ fn is_code(text: &str) -> bool {
     let is_assignment = words
         .get(1)
         .is_some_and(|sign| matches!(*sign, "=" | ":=" | "+="))
-        && (has_call || count(b"\"'[{;") > 0);
+        && (has_call || count(b"[{;") > 0)
+        && !is_wordy;
     text.ends_with('{')
         || is_import
         || is_assignment
@@ -292,7 +357,7 @@ fn is_code(text: &str) -> bool {
         || (first.starts_with('<') && text.ends_with('>') && !is_wordy)
         || (text.ends_with(';') && (has_syntax || (KEYWORDS.contains(&first) && words.len() <= 3)))
         || (KEYWORDS.contains(&first) && has_syntax && !is_wordy)
-        || (!is_wordy && has_syntax && count(b"(){}[];=<>|&\"") * 8 > outside.len())
+        || (!is_wordy && has_syntax && count(b"(){}[];=<>|&") * 8 > outside.len())
         || (has_call && outside.contains("(\"") && first.contains('('))
 }
 

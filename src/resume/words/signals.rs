@@ -42,7 +42,8 @@ const PHRASES: [(Signal, &str); 4] = [
         dead end|dead-end|ruled out|made it worse|made things worse|^reverting|'m reverting|\
         i reverted|^reverted|had to revert|backed out|backing out|rolled back|abandoning|\
         giving up on|gave up on|no luck"),
-    (Signal::NextStep, "next step|^next,|^next:|^next i|^next up|^next we|^todo:|^remaining:|\
+    (Signal::NextStep, "^next step|^the next step|^my next step|^our next step|\
+        ^next,|^next:|^next i|^next up|^next we|^todo:|^remaining:|\
         still to do|still need to|left to do|what remains|^then i'll|after that i|after that, i"),
 ];
 
@@ -97,8 +98,15 @@ pub(in crate::resume) fn find(said: &str) -> Vec<(Signal, String)> {
         let (before, sentence) = (said[start..at].to_lowercase(), said[start..end].trim());
         let starts_word =
             said[at..].starts_with(['\'', '’']) || !before.ends_with(char::is_alphanumeric);
-        let is_placed =
-            starts_word && !(phrase.is_anchored && before.contains(char::is_alphabetic));
+        let is_letter = |c: char| c.is_alphanumeric();
+        let ends_word = !(said[..hit.end()].ends_with(is_letter)
+            && said[hit.end()..]
+                .strip_prefix('s')
+                .unwrap_or(&said[hit.end()..])
+                .starts_with(is_letter));
+        let is_placed = starts_word
+            && ends_word
+            && !(phrase.is_anchored && before.contains(char::is_alphabetic));
         let is_hedged = sentence.ends_with('?')
             || HEDGES
                 .iter()

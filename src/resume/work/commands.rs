@@ -36,7 +36,7 @@ impl Commands {
         // Another go at the same thing replaces a failure, whatever comes of it.
         let is_retried = |run: &Run| opening(&run.command).eq(opening(&command));
         (self.failed).retain(|run| !is_retried(run) && run.clock + FAILURE_LIFE > clock);
-        let is_check = shell::is_check(&command);
+        let is_check = !shell::checks(&command).is_empty();
         if !is_check && !result.is_error {
             return;
         }
@@ -68,22 +68,30 @@ impl Run {
             line.contains(char::is_alphanumeric)
                 && !line.starts_with("[tare")
                 && !line.starts_with("$ ")
+                && !line.ends_with("with no output)")
                 && !line.ends_with("persisted-output>")
         };
         let lines: Vec<&str> = self.output.lines().map(str::trim).filter(is_own).collect();
-        let troubled: Vec<usize> = (0..lines.len())
+        let mut troubled: Vec<usize> = (0..lines.len())
             .filter(|&at| names_trouble(lines[at]))
             .collect();
+        // A bare "FAIL" adds nothing to a line that says what failed.
+        let says_what = |at: &usize| lines[*at].contains(char::is_whitespace);
+        if troubled.iter().any(says_what) {
+            troubled.retain(says_what);
+        }
         let mut chosen: Vec<usize> = troubled.iter().copied().take(trouble).collect();
         let left_out = troubled.len() - chosen.len();
         let totals = lines.iter().rposition(|line| is_totals(line));
         chosen.extend(totals.or(lines.len().checked_sub(1).filter(|_| chosen.is_empty())));
         chosen.sort_unstable();
         chosen.dedup();
-        let mut text = format!("`{}` ", quote(without_cd(&self.command), MAX_COMMAND_BYTES));
-        text += &self
-            .exit_code
-            .map_or("failed".to_owned(), |code| format!("exited {code}"));
+        let mut text = format!("`{}` ", quote(&self.shown(), MAX_COMMAND_BYTES));
+        text += &match self.exit_code {
+            Some(0) if shell::hides_exit_code(&self.command) => "(exit code hidden) printed".into(),
+            Some(code) => format!("exited {code}"),
+            None => "failed".into(),
+        };
         for (index, at) in chosen.into_iter().enumerate() {
             text += if index == 0 { ": " } else { " | " };
             text += &quote(
@@ -95,6 +103,15 @@ impl Run {
             text += " | …";
         }
         text
+    }
+
+    /// Of a long script, the tests and builds say most.
+    fn shown(&self) -> String {
+        let (whole, checks) = (without_cd(&self.command), shell::checks(&self.command));
+        if whole.len() <= MAX_COMMAND_BYTES || checks.is_empty() {
+            return whole.to_owned();
+        }
+        format!("… {} …", checks.join(" … "))
     }
 
     pub fn in_full(&self) -> String {

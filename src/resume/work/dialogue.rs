@@ -13,6 +13,11 @@ const RECENT_PROMPTS: usize = 24;
 const MAX_SENTENCES: usize = 20_000;
 /// How many rules a later remark is compared with.
 const RECENT_RULES: usize = 64;
+const MIN_WORK_SUBJECTS: usize = 3;
+/// How many reactions may follow a request that is still the current one.
+const MAX_REACTIONS: usize = 3;
+/// Once the agent has spoken this often since, a next step has been taken or dropped.
+const NEXT_STEP_LIFE: usize = 3;
 const MAX_SAID: usize = 4;
 
 /// When something was said: the number of the prompt that it is in or follows, and then a number
@@ -39,7 +44,15 @@ impl Prompt {
     }
 
     fn is_request(&self) -> bool {
-        self.label.is_some() || self.sentences.iter().any(|sentence| sentence.is_request)
+        let asks = |sentence: &Sentence| sentence.is_request && sentence.author == Author::User;
+        self.label.is_some() || self.sentences.iter().any(asks)
+    }
+
+    /// Whether it tells the agent what to work on, where others only react.
+    fn sets_work(&self) -> bool {
+        let tells =
+            |it: &Sentence| it.author == Author::User && it.subjects.len() >= MIN_WORK_SUBJECTS;
+        self.has_substance() && (self.is_request() || self.sentences.iter().any(tells))
     }
 }
 
@@ -57,6 +70,7 @@ pub(in crate::resume) struct Dialogue {
     older: VecDeque<Prompt>,
     recent: VecDeque<Prompt>,
     count: usize,
+    has_typed: bool,
     /// The second half of the present [`Place`].
     heard: usize,
     older_sentences: usize,
@@ -70,6 +84,7 @@ pub(in crate::resume) struct Dialogue {
     pub dead_ends: VecDeque<Said>,
     /// What the agent said comes next, since the user last asked for something.
     pub next_step: Option<String>,
+    since_next_step: usize,
     last_words: String,
 }
 
@@ -83,16 +98,18 @@ impl Dialogue {
             .or_else(|| self.prompts().find(|prompt| prompt.has_substance()))
     }
 
-    /// The latest prompt that says something, and the last of any that only agreed since.
-    pub fn current(&self) -> Option<(&Prompt, Option<&Prompt>)> {
-        let current = self.prompts().rfind(|prompt| prompt.has_substance())?;
-        let last = self.prompts().next_back();
-        Some((current, last.filter(|last| last.number > current.number)))
+    /// The latest prompt that set work, and the reactions since.
+    pub fn current(&self) -> Option<(&Prompt, Vec<&Prompt>)> {
+        let latest = || self.prompts().rev().take(MAX_REACTIONS + 1);
+        let current = (latest().find(|prompt| prompt.sets_work()))
+            .or_else(|| self.prompts().rfind(|prompt| prompt.has_substance()))?;
+        let since = latest().take_while(|prompt| prompt.number > current.number);
+        Some((current, since.collect()))
     }
 
-    /// The last sentence of the agent's reply to the latest prompt.
+    /// The end of the agent's reply to the latest prompt.
     pub fn last_words(&self) -> Option<String> {
-        words::last_sentence(&self.last_words)
+        words::ending(&self.last_words)
     }
 
     pub fn prompt(&mut self, text: &str) {
@@ -100,7 +117,8 @@ impl Dialogue {
         if text.len() > 80 || !(text.contains("tare resume") || text.contains("tare-resume")) {
             let label =
                 words::plan_title(text).map(|title| format!("implement the plan \"{title}\""));
-            self.add(text, label);
+            let is_first = !std::mem::replace(&mut self.has_typed, true);
+            self.add(text, label, is_first);
         }
     }
 
@@ -110,11 +128,16 @@ impl Dialogue {
             .next()
             .is_some_and(|name| name.starts_with("tare-"))
         {
-            self.add(arguments, Some(words::quote(&format!("/{name}"), 80)));
+            self.add(
+                arguments,
+                Some(words::quote(&format!("/{name}"), 80)),
+                false,
+            );
         }
     }
 
-    fn add(&mut self, text: &str, label: Option<String>) {
+    /// Slash commands may come before the first prompt that is typed.
+    fn add(&mut self, text: &str, label: Option<String>, is_first_typed: bool) {
         self.count += 1;
         let is_opening = self.recent.is_empty()
             && self.opening.len() < OPENING_PROMPTS
@@ -122,10 +145,10 @@ impl Dialogue {
                 .any(|prompt| prompt.is_request() && !prompt.sentences.is_empty());
         let mut prompt = Prompt {
             number: self.count,
-            sentences: words::read(text, is_opening),
+            sentences: words::read(text, is_opening || is_first_typed),
             label,
             answers: None,
-            is_opening,
+            is_opening: is_opening || is_first_typed,
         };
         for (at, sentence) in prompt.sentences.iter_mut().enumerate() {
             if sentence.author == Author::User {
@@ -157,8 +180,7 @@ impl Dialogue {
         if self.recent.len() > RECENT_PROMPTS
             && let Some(mut old) = self.recent.pop_front()
         {
-            old.sentences
-                .retain(|sentence| sentence.worth <= Worth::Fact);
+            old.sentences.retain(Sentence::lasts);
             old.sentences.shrink_to_fit();
             self.older_sentences += old.sentences.len();
             self.older
@@ -192,6 +214,10 @@ impl Dialogue {
     }
 
     pub fn agent(&mut self, text: &str) {
+        self.since_next_step += 1;
+        if self.since_next_step > NEXT_STEP_LIFE {
+            self.next_step = None;
+        }
         self.listen(text, false);
         self.last_words.clear();
         (self.last_words)
@@ -239,7 +265,10 @@ impl Dialogue {
             Signal::DeadEnd => &mut self.dead_ends,
             Signal::Choice => return self.choice = Some(said),
             Signal::NextStep if by_user => return,
-            Signal::NextStep => return self.next_step = Some(said.text),
+            Signal::NextStep => {
+                (self.next_step, self.since_next_step) = (Some(said.text), 0);
+                return;
+            }
         };
         list.retain(|earlier| earlier.text != said.text);
         if list.len() == MAX_SAID {

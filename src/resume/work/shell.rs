@@ -61,21 +61,32 @@ fn program(word: &str) -> &str {
     word.rsplit(['/', '(']).next().unwrap_or(word)
 }
 
-pub(super) fn is_check(command: &str) -> bool {
+fn is_check(words: &[String]) -> bool {
     let names_job = |word: &String| {
         CHECKERS.contains(&word.as_str())
             || (program(word).split([':', '-', '_', '.'])).any(|part| JOBS.contains(&part))
     };
-    simple_commands(command).iter().any(|words| {
-        let name = program(&words[0]);
-        let arguments = words[1..]
-            .iter()
-            .take(3)
-            .take_while(|word| !["-c", "-e", "install", "add"].contains(&word.as_str()));
-        CHECKERS.contains(&name)
-            || (RUNNERS.contains(&name) && arguments.into_iter().any(names_job))
-            || (words[0].contains('/') && names_job(&words[0]))
-    })
+    let name = program(&words[0]);
+    let mut arguments = (words[1..].iter().take(3))
+        .take_while(|word| !["-c", "-e", "install", "add"].contains(&word.as_str()));
+    CHECKERS.contains(&name)
+        || (RUNNERS.contains(&name) && arguments.any(names_job))
+        || (words[0].contains('/') && names_job(&words[0]))
+}
+
+/// The tests and builds that `command` runs.
+pub(super) fn checks(command: &str) -> Vec<String> {
+    let commands = simple_commands(command).into_iter();
+    (commands
+        .filter(|words| is_check(words))
+        .map(|words| words.join(" ")))
+    .collect()
+}
+
+/// Whether the exit code of `command` is not that of the test or build in it.
+pub(super) fn hides_exit_code(command: &str) -> bool {
+    let ends_in_check = (simple_commands(command).last()).is_some_and(|last| is_check(last));
+    command.contains(['|', ';', '\n']) && !ends_in_check && !command.contains("pipefail")
 }
 
 /// The files that `command`, run in `cwd`, plainly writes. One named by a variable or a pattern,
@@ -196,7 +207,7 @@ mod tests {
             "python -m pytest -q",
             "./run_tests.sh",
         ] {
-            assert!(is_check(command), "{command}");
+            assert!(!checks(command).is_empty(), "{command}");
         }
         for command in [
             "git commit -m 'make test'",
@@ -204,7 +215,7 @@ mod tests {
             "npm install jest",
             "test -f a",
         ] {
-            assert!(!is_check(command), "{command}");
+            assert!(checks(command).is_empty(), "{command}");
         }
     }
 }

@@ -257,7 +257,12 @@ impl<'s> Walk<'s> {
             Kind::Field if !is_member => return None,
             other => other,
         };
-        let name = text::head(name.trim_matches(['"', '\'', '`']), MAX_NAME_BYTES);
+        let unquoted = |quote| name.strip_prefix(quote)?.strip_suffix(quote);
+        let name = ['"', '\'', '`']
+            .into_iter()
+            .find_map(unquoted)
+            .unwrap_or(name);
+        let name = text::head(name, MAX_NAME_BYTES);
         let scope = (self.enclosing().next()).map_or_else(String::new, Definition::qualified);
         if name.is_empty() || (name == "_" && kind.is_data()) || scope.len() > MAX_SCOPE_BYTES {
             return None;
