@@ -4,6 +4,7 @@
 //! So each line that may declare the name is cut out by indentation, with the headers of the
 //! blocks around it, and parsed alone.
 
+use super::python::{self, Inside};
 use crate::index::syntax::{self, Definition, Language, Parsed};
 
 /// Indentation can mislead, as in a string, so a piece that does not parse is tried longer.
@@ -23,6 +24,7 @@ pub(super) fn named(
     let mut file = File {
         language,
         lines: source.lines().collect(),
+        in_string: in_string(language, source),
         bytes_left: MAX_PASSES_OVER_SOURCE * source.len().max(1 << 16),
     };
     let mut is_sound = vec![false; file.lines.len() + 1];
@@ -65,6 +67,25 @@ pub(super) fn named(
     found
 }
 
+fn in_string(language: Language, source: &str) -> Vec<bool> {
+    if language == Language::Python {
+        let insides = python::insides(source).into_iter();
+        return insides.map(|it| it == Inside::String).collect();
+    }
+    let has_templates = !matches!(language, Language::Rust | Language::Java | Language::C | Language::Cpp);
+    let mut is_open = false;
+    let starts_open = |line: &str| {
+        let was_open = is_open;
+        let is_comment = ["//", "/*", "*"].iter().any(|it| line.trim_start().starts_with(it));
+        let ticks = line.matches('`').count() - line.matches("\\`").count();
+        is_open ^= has_templates && (was_open || !is_comment) && ticks % 2 == 1;
+        was_open
+    };
+    let lines: Vec<bool> = source.lines().map(starts_open).collect();
+    // One that never closes was a backtick in some other string or pattern.
+    if is_open { vec![false; lines.len()] } else { lines }
+}
+
 fn has_word(line: &str, word: &str) -> bool {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     (line.match_indices(word)).any(|(at, _)| {
@@ -76,6 +97,8 @@ fn has_word(line: &str, word: &str) -> bool {
 struct File<'a> {
     language: Language,
     lines: Vec<&'a str>,
+    /// Which lines start inside a string, where indentation means nothing.
+    in_string: Vec<bool>,
     bytes_left: usize,
 }
 
@@ -95,7 +118,9 @@ impl File<'_> {
     /// Blank lines, comments, directives and labels say nothing by their indentation.
     fn is_code(&self, at: usize) -> bool {
         let text = self.text(at);
-        if self.language == Language::Python {
+        if self.in_string[at] {
+            return false;
+        } else if self.language == Language::Python {
             return !text.is_empty() && !text.starts_with('#');
         }
         let is_c = matches!(self.language, Language::C | Language::Cpp);
@@ -143,13 +168,17 @@ impl File<'_> {
     /// The first line of the comments, decorators and attributes above `at`.
     fn lead(&self, at: usize) -> usize {
         let (mut start, indent) = (at, self.indent(at));
+        let counts = |it| match self.language {
+            Language::Python => self.is_code(it),
+            _ => !self.text(it).is_empty() && !self.in_string[it],
+        };
         loop {
             // The lines inside a block comment can look like anything.
             let last = (0..start).rev().find(|&it| !self.text(it).is_empty());
             let comment = (last.filter(|&it| self.text(it).ends_with("*/")))
                 .and_then(|last| (0..=last).rev().find(|&it| self.opens_comment(it)));
             let Some(above) =
-                comment.or_else(|| self.head_above(start, indent, |it| !self.text(it).is_empty()))
+                comment.or_else(|| self.head_above(start, indent, counts))
             else {
                 break;
             };
@@ -201,24 +230,18 @@ impl File<'_> {
 
     /// The lines at which what begins at `at` may end, nearest first.
     fn ends(&self, at: usize) -> Vec<usize> {
-        let quote = if self.language == Language::Python {
-            "\"\"\""
-        } else {
-            "`"
-        };
-        let (mut ends, mut last, mut is_quoted) = (Vec::new(), at, false);
-        for next in (at..self.lines.len()).filter(|&it| self.is_code(it)) {
+        let (mut ends, mut last) = (Vec::new(), at);
+        for next in (at..self.lines.len()).filter(|&it| self.is_code(it) || self.in_string[it]) {
             let is_inside = match self.indent(next).cmp(&self.indent(at)) {
                 std::cmp::Ordering::Equal => next == at || self.carries_on(next),
                 order => order.is_gt(),
             };
-            if !is_inside && !is_quoted {
+            if !is_inside && !self.in_string[next] {
                 ends.push(last);
                 if ends.len() == MAX_ENDS {
                     return ends;
                 }
             }
-            is_quoted ^= self.lines[next].matches(quote).count() % 2 == 1;
             last = next;
         }
         ends.push(last);

@@ -9,6 +9,7 @@ mod isolate;
 mod listing;
 mod map;
 mod outline;
+mod python;
 mod reader;
 mod slice;
 mod symbol;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Excerpt, Slice, isolate};
+use super::{Excerpt, Slice, isolate, python};
 use crate::index::syntax::{self, Definition, Kind, Language, Parsed};
 use crate::text;
 
@@ -106,7 +106,11 @@ impl<'a> Declarations<'a> {
         let language = Language::of(path).with_context(|| {
         format!("{shown} is not Python, TypeScript, JavaScript, Rust, Go, Java, C or C++; `lines` reads any text")
     })?;
-        let parsed = syntax::parse(language, source);
+        let mut parsed = syntax::parse(language, source);
+        if parsed.has_errors && language == Language::Python {
+            let again = python::reindented(source).map(|it| syntax::parse(language, &it));
+            parsed = (again.filter(|it| !it.has_errors && !it.abandoned)).unwrap_or(parsed);
+        }
         ensure!(
             !parsed.abandoned,
             "{shown} is too large or too slow to parse; `lines` can read it"

@@ -68,10 +68,8 @@ impl Tally {
         };
         // The new line goes before the last of its host, indented like the line above it.
         let mut lines: Vec<&str> = source.lines().collect();
-        let above = lines[..end - 1]
-            .iter()
-            .rfind(|line| !line.trim().is_empty())
-            .unwrap_or(&"");
+        let last = lines[..end - 1].iter().rposition(|line| !line.trim().is_empty());
+        let (above, above_number) = last.map_or(("", 0), |at| (lines[at], at + 1));
         let damage = above[..above.len() - above.trim_start().len()].to_owned()
             + DAMAGE[random.usize(..DAMAGE.len())];
         lines.insert(end - 1, &damage);
@@ -80,7 +78,8 @@ impl Tally {
             .filter(|it| it.1 > end)
             .take(ASKED_WHEN_DAMAGED / 2);
         let mut asked: Vec<_> = following.collect();
-        let others = listed.iter().filter(|it| it.2 < end - 1 || it.1 > end);
+        // What ends on the line above may take the new line in.
+        let others = (listed.iter()).filter(|it| it.2 < above_number || it.1 > end);
         asked.extend(random.choose_multiple(others, ASKED_WHEN_DAMAGED / 2));
         let asked = asked
             .into_iter()
