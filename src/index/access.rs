@@ -1,4 +1,4 @@
-//! Which files tare may read and name. The walk and a single look-up apply the same rules.
+//! Which files tare may read and name. The walk also leaves out what is ignored.
 
 use std::fmt;
 use std::fs::{self, File};
@@ -102,7 +102,7 @@ impl Access {
     }
 
     /// The path within the project of a file that may be shown, with links resolved. A relative
-    /// `path` starts at the project's root.
+    /// `path` starts at the project's root. An ignored file, such as a dependency's, may be named.
     pub fn check(&self, path: &Path) -> Result<String, Refusal> {
         let given = self.root.join(path);
         if self.deny.denies(&given) {
@@ -114,12 +114,13 @@ impl Access {
         if !fs::metadata(&real)?.is_file() {
             return Err(Refusal::NotAFile);
         }
-        let (mut ignores, mut folder) = (self.excludes.clone(), self.root.clone());
         let ends = relative.match_indices('/').map(|(at, _)| at);
         for end in ends.chain([relative.len()]) {
-            ignores = ignores.with(&folder, IGNORE_FILES.map(|name| folder.join(name)));
-            folder = self.root.join(&relative[..end]);
-            self.admit(&ignores, &folder, &relative[..end], end < relative.len())?;
+            let (part, is_folder) = (&relative[..end], end < relative.len());
+            match self.admit(&Ignores::default(), &self.root.join(part), part, is_folder) {
+                Err(Refusal::Ignored) if !Path::new(part).ends_with(".git") => {}
+                verdict => verdict?,
+            }
         }
         read_text(&real, super::record::MAX_BYTES)?;
         Ok(relative.to_owned())

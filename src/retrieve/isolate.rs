@@ -72,18 +72,27 @@ fn in_string(language: Language, source: &str) -> Vec<bool> {
         let insides = python::insides(source).into_iter();
         return insides.map(|it| it == Inside::String).collect();
     }
-    let has_templates = !matches!(language, Language::Rust | Language::Java | Language::C | Language::Cpp);
+    let has_templates = !matches!(
+        language,
+        Language::Rust | Language::Java | Language::C | Language::Cpp
+    );
     let mut is_open = false;
     let starts_open = |line: &str| {
         let was_open = is_open;
-        let is_comment = ["//", "/*", "*"].iter().any(|it| line.trim_start().starts_with(it));
+        let is_comment = ["//", "/*", "*"]
+            .iter()
+            .any(|it| line.trim_start().starts_with(it));
         let ticks = line.matches('`').count() - line.matches("\\`").count();
         is_open ^= has_templates && (was_open || !is_comment) && ticks % 2 == 1;
         was_open
     };
     let lines: Vec<bool> = source.lines().map(starts_open).collect();
     // One that never closes was a backtick in some other string or pattern.
-    if is_open { vec![false; lines.len()] } else { lines }
+    if is_open {
+        vec![false; lines.len()]
+    } else {
+        lines
+    }
 }
 
 fn has_word(line: &str, word: &str) -> bool {
@@ -177,9 +186,7 @@ impl File<'_> {
             let last = (0..start).rev().find(|&it| !self.text(it).is_empty());
             let comment = (last.filter(|&it| self.text(it).ends_with("*/")))
                 .and_then(|last| (0..=last).rev().find(|&it| self.opens_comment(it)));
-            let Some(above) =
-                comment.or_else(|| self.head_above(start, indent, counts))
-            else {
+            let Some(above) = comment.or_else(|| self.head_above(start, indent, counts)) else {
                 break;
             };
             let is_return_type = matches!(self.language, Language::C | Language::Cpp)

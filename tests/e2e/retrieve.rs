@@ -127,6 +127,41 @@ fn a_syntax_error_elsewhere_does_not_stop_it() {
 }
 
 #[test]
+fn strings_comments_and_brackets_do_not_mislead_it() {
+    let sandbox = Sandbox::new();
+    let cases = [
+        (
+            "a.py",
+            "class A:\n  def f():\n    (a.\n  b)\n    c()\n  def g(): pass\n",
+            "A.f",
+            (2, 5),
+        ),
+        (
+            "b.py",
+            "class A:\n  def f():\n    x = '''\ndef s():\n'''\n    y(1,\n  def g():\n    pass\n",
+            "A.g",
+            (7, 8),
+        ),
+        (
+            "c.ts",
+            "/**\n * For '/api/*'.\n */\nfunction f() {\n}\nfunction g() {\n  if (x) {\n}\n",
+            "f",
+            (1, 5),
+        ),
+        (
+            "d.ts",
+            "it('calls `a`', () => {\n  function f() {}\n})\n",
+            "calls `a`.f",
+            (2, 2),
+        ),
+    ];
+    for (file, source, name, span) in cases {
+        sandbox.write(file, source);
+        assert_eq!(spans(&sandbox, file, name), [span], "{file}");
+    }
+}
+
+#[test]
 fn answers_follow_edits_and_branches() {
     let sandbox = shop();
     sandbox.commit("Start");
@@ -202,12 +237,16 @@ fn nothing_out_of_bounds_is_read_or_named() {
         json!({"permissions": {"deny": ["Read(./private/**)"]}}).to_string(),
     );
     sandbox.commit("Start");
+    sandbox.write("node_modules/a/b.py", hidden);
+    for named in ["ignored.py", "node_modules/a/b.py"] {
+        assert_eq!(spans(&sandbox, named, "hidden_name"), [(1, 1)]);
+    }
     for (file, why) in [
         ("../outside.py", "outside the project"),
         ("link.py", "outside the project"),
         ("private/keys.py", "deny rule"),
         (".env", "secrets"),
-        ("ignored.py", "ignored"),
+        (".git/config", "ignored"),
         ("shop", "not a regular file"),
         ("gone.py", "no such file"),
     ] {

@@ -68,7 +68,9 @@ impl Tally {
         };
         // The new line goes before the last of its host, indented like the line above it.
         let mut lines: Vec<&str> = source.lines().collect();
-        let last = lines[..end - 1].iter().rposition(|line| !line.trim().is_empty());
+        let last = lines[..end - 1]
+            .iter()
+            .rposition(|line| !line.trim().is_empty());
         let (above, above_number) = last.map_or(("", 0), |at| (lines[at], at + 1));
         let damage = above[..above.len() - above.trim_start().len()].to_owned()
             + DAMAGE[random.usize(..DAMAGE.len())];

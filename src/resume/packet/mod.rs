@@ -61,7 +61,7 @@ pub fn packet(work: &Work, notes: &[Note], budget: usize) -> Packet {
     let next = next.filter(|text| !sheet.says(text));
     sheet.fill(items(Section::Tasks, "tasks", open), budget);
     let lead = if dialogue.next_step.is_some() {
-        "The agent's next step"
+        "The agent planned"
     } else {
         "The agent last said"
     };
