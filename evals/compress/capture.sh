@@ -4,8 +4,9 @@
 #   evals/compress/capture.sh [GROUP...]     groups: py rs go js c java install git files
 #
 # Each case is written to cases/KIND/NAME.txt: the command, its exit code, then its output.
-# The needed facts in NAME.facts are left as they are. The tools must be on PATH (docs/compression.md
-# lists them). The `install` group uses the package registries, and as root it installs and removes
+# A case that is there already is replaced only with AGAIN=1, and NAME.facts never is. The tools must
+# be on PATH; TOOLS names their folder, to keep it out of the cases.
+# The `install` group uses the package registries, and as root it installs and removes
 # one small Debian package.
 set -euo pipefail
 
@@ -29,6 +30,7 @@ scrub() {
 take() {
     local name=$1 command=$2 code=0
     bash -c "$command" >"$scratch/output" 2>&1 </dev/null || code=$?
+    [ -n "${AGAIN-}" ] || [ ! -e "$here/cases/$name.txt" ] || return 0
     mkdir -p "$here/cases/${name%/*}"
     { printf '$ %s\nexit %s\n' "$command" "$code"; scrub "${name%/*}" <"$scratch/output"; } >"$here/cases/$name.txt"
     printf '%-36s exit %-3s %7s bytes\n' "$name" "$code" "$(wc -c <"$scratch/output")"

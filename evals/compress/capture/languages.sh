@@ -17,6 +17,12 @@ capture_py() {
     take pytest/import-error 'pytest broken tests/test_green.py'
     take pytest/workers 'pytest -n 2 -v tests/test_cart.py tests/test_values.py'
     take pytest/coverage 'pytest --cov=shop --cov-report=term-missing --durations=3 tests/test_green.py'
+    take pytest/mixed 'pytest more -k "not dollars"'
+    take pytest/many-values 'pytest more -k dollars'
+    take pytest/locals 'pytest -l -rA more -k "orders or letter or export or tool or decimal"'
+    take pytest/native 'pytest -q --tb=native more -k "not dollars"'
+    take pytest/names-only 'pytest -q --tb=line more'
+    take pytest/collected 'pytest --collect-only -q more'
     take unittest/failing 'python -m unittest units/test_units.py'
     take unittest/failing-verbose 'python -m unittest -v units/test_units.py'
     take unittest/green-verbose 'python -m unittest -v units.test_units.SlugTest'
@@ -24,6 +30,8 @@ capture_py() {
     take lint/ruff-concise 'ruff check --select E,F,B,UP,ANN --output-format concise shop tests'
     take lint/mypy 'mypy --strict shop'
     take lint/mypy-pretty 'mypy --pretty --show-column-numbers shop'
+    take lint/pylint 'pylint shop'
+    take lint/pyright 'pyright shop more'
     take lint/chained 'ruff check --select E,F shop; mypy shop; pytest -q tests/test_green.py'
     take trace/python-chained 'python -c "from shop.cart import load; load(\"{oops\")"'
     take trace/python-library 'python fetch.py'
@@ -42,7 +50,7 @@ capture_py() {
 
 capture_rs() {
     enter ledger rs
-    printf '[package]\nname = "ledger"\nversion = "0.3.1"\nedition = "2021"\n[features]\nreport = []\n' >Cargo.toml
+    printf '[package]\nname = "ledger"\nversion = "0.3.1"\nedition = "2021"\n[features]\nmore = []\nreport = []\n' >Cargo.toml
     for n in $(seq 60); do
         echo "#[test] fn round_trip_$n() { assert_eq!(parse(&\"a $n\".into()).cents, $n); }"
     done >src/round_trips.rs
@@ -53,6 +61,10 @@ capture_rs() {
     take cargo-test/backtrace 'RUST_BACKTRACE=1 cargo test 2>&1 | tail -100'
     take cargo-test/nextest-failing 'cargo nextest run --no-fail-fast'
     take cargo-test/nextest-green 'cargo nextest run round_trip'
+    take cargo-test/mixed 'cargo test --features more --no-fail-fast'
+    take cargo-test/uncaptured 'cargo test --features more --test more -- --nocapture'
+    take cargo-test/nextest-mixed 'cargo nextest run --features more --no-fail-fast --test more'
+    take compiler/rustc-traits 'rustc --edition 2021 src/traits.rs'
     take compiler/rustc 'cargo build --features report'
     take compiler/rustc-colour 'cargo check --features report --color always'
     take lint/clippy 'cargo clippy'
@@ -74,6 +86,10 @@ capture_go() {
     take go-test/failing-verbose 'go test -v ./stock'
     take go-test/green-verbose 'go test -v -run "Label|Import|Loads" ./...'
     take go-test/piped 'go test -v -run "Label|Boxes" ./stock 2>&1 | tail -70'
+    take go-test/chatty 'go test -v -tags ledger -run "Rows|Example" ./ledger'
+    take go-test/timeout 'go test -tags ledger -timeout 1s ./ledger'
+    take go-test/benchmarks 'go test -tags ledger -run NONE -bench . -benchtime 10x -benchmem ./ledger'
+    take go-test/events 'go test -json -run Boxes ./stock'
     take compiler/go-build 'go build -tags report ./...'
     take lint/go-vet 'go vet -tags audit ./...'
     take trace/go 'GOTRACEBACK=all go run ./cmd/depot'
@@ -109,6 +125,10 @@ capture_js() {
     take js-test/node-green 'node --test node/green.test.js'
     take js-test/node-failing 'node --test node/red.test.js'
     take js-test/node-spec 'node --test --test-reporter=spec node/red.test.js node/green.test.js'
+    take js-test/jest-mixed 'jest --verbose more/orders'
+    take js-test/vitest-mixed 'vitest run --globals more/orders'
+    take js-test/bun-mixed 'bun test more/orders'
+    take js-test/mocha 'mocha more/mocha.spec.js'
     take compiler/tsc 'tsc --noEmit --strict ts/routes/users.ts'
     take compiler/tsc-pretty 'tsc --noEmit --strict --pretty ts/routes/users.ts'
     take lint/eslint 'npm run lint'
@@ -130,6 +150,7 @@ capture_c() {
     take compiler/make-green 'make libparts.a'
     take compiler/linker 'gcc -g -w src/main.c src/queue.c'
     take compiler/make-link 'make -B'
+    take trace/sanitizer 'gcc -g -w -fsanitize=address more/overflow.c && ./a.out'
     take compiler/make-error 'make -B -C "$PWD" broken'
 }
 
