@@ -110,7 +110,7 @@ impl<'a> Command<'a> {
         self.pipelines.contains(&Prints::File)
             || (self.pipelines.contains(&Prints::JsonFile) && config.profile == Profile::Safe)
             || names_original(self.line)
-            || scan::contains_any(self.line, &["--color-words", "--word-diff"])
+            || scan::contains_any(self.line, &["--color-words", "--word-diff", "print(open("])
             || self.simples.iter().any(|simple| {
                 let words = program_words(simple);
                 opts_out(simple)

@@ -117,7 +117,7 @@ fn wants(lines: &[Line]) -> Vec<Want> {
         totals_left -= usize::from(line.role == Role::Total);
         let message = scan::split_place(body).filter(|_| line.role == Role::Diagnostic);
         let is_new = seen.insert(scan::template(message.map_or(body, |(_, rest)| rest)));
-        let alarm = match (line.role, scan::alarm(body)) {
+        let alarm = match (line.role, scan::severity(body)) {
             (Role::Failure, _) => Alarm::Error,
             (Role::Diagnostic, Alarm::None) => Alarm::Warning,
             (_, alarm) => alarm,

@@ -122,7 +122,7 @@ impl<'a> Sieve<'a> {
                 self.kept.weights[like] += 1;
                 continue;
             }
-            let alarm = scan::alarm(line);
+            let alarm = scan::severity(line);
             let class = match alarm {
                 _ if is_protected => 3,
                 Alarm::None if is_trailing => Alarm::Warning as usize,

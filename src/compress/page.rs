@@ -101,6 +101,7 @@ pub fn until(lines: &[Line], from: usize, is_end: impl Fn(&Line) -> bool) -> usi
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cut {
     Passing,
+    Printed,
     Progress,
     Source,
     Frames,
@@ -119,6 +120,7 @@ impl Cut {
     fn words(self) -> &'static str {
         match self {
             Self::Passing => "passing lines",
+            Self::Printed => "passing tests' output",
             Self::Progress => "progress",
             Self::Source => "source excerpts",
             Self::Frames => "library frames",
@@ -228,13 +230,16 @@ impl<'a> Page<'a> {
         if !edits.is_sorted_by_key(|(at, _)| *at) {
             edits.sort_by_key(|(at, _)| *at);
         }
+        // In place, since touching fresh memory is much of what a small output costs.
+        let mut lines = std::mem::take(&mut self.lines);
+        let mut added = Vec::new();
         let mut edits = edits.into_iter().peekable();
-        let old = std::mem::take(&mut self.lines);
-        for (at, mut line) in old.into_iter().enumerate() {
+        let (mut at, mut kept) = (0, 0);
+        lines.retain_mut(|line| {
             let mut is_kept = true;
             while let Some((_, edit)) = edits.next_if(|(target, _)| *target == at) {
                 match edit {
-                    Edit::Before(text, role) => self.lines.push(Line::new(text, role)),
+                    Edit::Before(text, role) => added.push((kept, Line::new(text, role))),
                     Edit::Mark(role) => line.role = role,
                     _ if line.is_protected || !is_kept => {}
                     Edit::Drop(cut) => {
@@ -247,15 +252,24 @@ impl<'a> Page<'a> {
                     }
                 }
             }
-            if is_kept {
-                self.lines.push(line);
-            }
-        }
+            (at, kept) = (at + 1, kept + usize::from(is_kept));
+            is_kept
+        });
         for (_, edit) in edits {
             if let Edit::Before(text, role) = edit {
-                self.lines.push(Line::new(text, role));
+                added.push((kept, Line::new(text, role)));
             }
         }
+        // From the end, each line moves down by the number of lines added above it.
+        lines.resize_with(kept + added.len(), || Line::new("", Role::Unknown));
+        while let Some((target, line)) = added.pop() {
+            let shift = added.len() + 1;
+            (target..kept)
+                .rev()
+                .for_each(|at| lines.swap(at, at + shift));
+            (lines[target + shift - 1], kept) = (line, target);
+        }
+        self.lines = lines;
     }
 
     fn count(&mut self, cut: Cut, lines: usize, bytes: usize) {
@@ -282,7 +296,12 @@ impl<'a> Page<'a> {
         let mut words = String::new();
         for (rank, tally) in self.tallies.iter().enumerate() {
             let is_named = match tally.cut {
-                Cut::Context | Cut::Prose | Cut::Frames | Cut::Similar | Cut::Plumbing => true,
+                Cut::Printed
+                | Cut::Context
+                | Cut::Prose
+                | Cut::Frames
+                | Cut::Similar
+                | Cut::Plumbing => true,
                 Cut::Layout | Cut::Headers => rank == 0,
                 _ => tally.bytes * 8 >= all,
             };

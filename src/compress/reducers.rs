@@ -46,7 +46,7 @@ enum When {
 }
 
 /// Asked-for content comes first, since what these reducers close no later one can harm.
-const REDUCERS: [(When, Option<Kind>, Reducer); 26] = [
+const REDUCERS: [(When, Option<Kind>, Reducer); 27] = [
     (When::Report, None, folds::labels::reduce),
     (When::Always, Some(Kind::Diff), kinds::diff::reduce),
     (When::Always, Some(Kind::Git), kinds::git::reduce),
@@ -85,6 +85,7 @@ const REDUCERS: [(When, Option<Kind>, Reducer); 26] = [
     (When::Recognised, None, folds::chatter::reduce),
     (When::Report, Some(Kind::Repeats), folds::repeats::reduce),
     (When::Recognised, None, folds::prefix::reduce),
+    (When::Always, None, folds::columns::reduce),
 ];
 
 /// Runs every reducer that may run, and returns the kinds that they found.

@@ -39,9 +39,10 @@ fn alarm_of_word(word: &[u8]) -> Alarm {
     match &*lower {
         b"err" | b"error" | b"errors" | b"fail" | b"fails" | b"failed" | b"failure"
         | b"failures" | b"fatal" | b"panic" | b"panicked" | b"exception" | b"traceback"
-        | b"crit" | b"critical" | b"severe" | b"emerg" | b"abort" | b"aborted" | b"segfault"
-        | b"segmentation" | b"killed" | b"oom" | b"crash" | b"crashed" | b"denied" | b"refused"
-        | b"rejected" | b"conflict" | b"deadlock" | b"corrupt" | b"corrupted" => Alarm::Error,
+        | b"ftl" | b"erro" | b"crit" | b"critical" | b"severe" | b"emerg" | b"abort"
+        | b"aborted" | b"segfault" | b"segmentation" | b"killed" | b"oom" | b"crash"
+        | b"crashed" | b"denied" | b"refused" | b"rejected" | b"conflict" | b"deadlock"
+        | b"corrupt" | b"corrupted" => Alarm::Error,
         b"warn" | b"wrn" | b"warning" | b"warnings" | b"alert" | b"deprecated" | b"timeout"
         | b"timed" | b"cannot" | b"unable" | b"not" | b"invalid" | b"missing" | b"undefined"
         | b"unexpected" | b"exceeded" | b"mismatch" | b"unavailable" | b"unreachable" => {
@@ -49,6 +50,37 @@ fn alarm_of_word(word: &[u8]) -> Alarm {
         }
         _ => Alarm::None,
     }
+}
+
+/// As [`alarm`], for a line of a log, which may give its level as a letter, a number or a status.
+pub fn severity(line: &str) -> Alarm {
+    let number = line.starts_with('{').then(|| line.split_once("\"level\":"));
+    let number = number.flatten().map_or("", |(_, rest)| rest.trim_start());
+    let level = match (line.as_bytes(), number.as_bytes()) {
+        ([b'E' | b'F', b'0' | b'1', _, _, _, b' ', ..], _) | (_, [b'5' | b'6', b'0', ..]) => {
+            Alarm::Error
+        }
+        ([b'W', b'0' | b'1', _, _, _, b' ', ..], _) | (_, [b'4', b'0', ..]) => Alarm::Warning,
+        _ if failing_status(line) == Some(b'5') => Alarm::Error,
+        _ => Alarm::None,
+    };
+    level.max(alarm(line))
+}
+
+/// The first digit of a request's status, if that is a failing one.
+pub fn failing_status(line: &str) -> Option<u8> {
+    let bytes = line.as_bytes();
+    let at = memchr::memchr2_iter(b'4', b'5', bytes).find(|&at| {
+        bytes.len() >= at + 3
+            && !bytes.get(at + 3).is_some_and(u8::is_ascii_alphanumeric)
+            && status_class(bytes, at, at + 3) > 1
+    })?;
+    let marks = ["HTTP", "GET", "POST", "PUT", "PATCH", "DELETE", "tatus"];
+    // In an access log the size follows the status, and may look like one.
+    let is_size = [" 200 ", " 201 ", " 206 ", " 30"]
+        .iter()
+        .any(|ok| line[..at].contains(ok));
+    (contains_any(line, &marks) && !is_size).then_some(bytes[at])
 }
 
 pub fn is_calm(line: &str) -> bool {
@@ -86,6 +118,16 @@ pub fn template(line: &str) -> u64 {
 
 /// 4 or 5 for what may be a failing HTTP status, which must not pass for just another number.
 fn status_class(line: &[u8], start: usize, end: usize) -> u64 {
+    if end - start != 3 {
+        // A log's level, as in `E0105` or `"level":50`, is no mere number either.
+        let is_level = (start == 0 && end == 5)
+            || (end - start == 2 && line[..start].ends_with(b"\"level\":"));
+        return if is_level && (start > 0 || line[0].is_ascii_uppercase()) {
+            u64::from(line[start])
+        } else {
+            1
+        };
+    }
     let [first @ (b'4' | b'5'), b'0'..=b'2', b'0'..=b'9'] = line[start..end] else {
         return 1;
     };
@@ -136,6 +178,12 @@ pub fn is_number(text: &str) -> bool {
 pub fn starts_with_any(text: &str, starts: &[&str]) -> bool {
     let first = text.as_bytes().first();
     (starts.iter()).any(|start| start.as_bytes().first() == first && text.starts_with(start))
+}
+
+/// What follows the first `mark` in `text`. Unlike `split_once`, it sets up no searcher.
+pub fn after<'a>(text: &'a str, mark: &str) -> Option<&'a str> {
+    let mut starts = memchr::memchr_iter(*mark.as_bytes().first()?, text.as_bytes());
+    starts.find_map(|at| text[at..].strip_prefix(mark))
 }
 
 pub fn contains_any(text: &str, parts: &[&str]) -> bool {
@@ -238,6 +286,20 @@ mod tests {
             loose_template("no 'a b' user=x"),
             loose_template("no 'c' user=y")
         );
+    }
+
+    #[test]
+    fn a_level_need_not_be_a_word() {
+        for (line, expected) in [
+            ("E0105 10:00:00.1 1 pod.go:7] no route", Alarm::Error),
+            (r#"{"level":40,"msg":"slow"}"#, Alarm::Warning),
+            (r#"{"level":30,"status":503}"#, Alarm::Error),
+            (r#""GET / HTTP/1.1" 502 17"#, Alarm::Error),
+            (r#""GET / HTTP/1.1" 200 512"#, Alarm::None),
+            ("INFO wrote 500 rows", Alarm::None),
+        ] {
+            assert_eq!(severity(line), expected, "{line}");
+        }
     }
 
     #[test]

@@ -58,7 +58,8 @@ pub fn print(paths: &[PathBuf], profile: Profile, dump: Option<&Path>) -> Result
             }
             if let Some(dump) = &mut dump {
                 let line = serde_json::json!({
-                    "path": path, "command": bash.command, "before": bash.output, "after": after, "lost": lost,
+                    "path": path, "command": bash.command, "exit_code": bash.exit_code,
+                    "before": bash.output, "after": after, "used": bash.used, "lost": lost,
                 });
                 writeln!(dump, "{line}")?;
             }

@@ -14,17 +14,24 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         return;
     }
     let mut seen = FxHashSet::default();
-    for (at, line) in lines
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.role == Role::Unknown)
-    {
+    let unknown = (lines.iter().enumerate()).filter(|(_, it)| it.role == Role::Unknown);
+    for (at, line) in unknown {
         let body = line.body();
-        let is_value = body.starts_with(['+', '-', '"'])
-            || scan::contains_any(body, &["xpected", "eceived", "actual", "left:", "right:"]);
-        let is_chatter = body.len() >= MIN_BYTES && !is_value && scan::split_place(body).is_none();
-        if is_chatter && !seen.insert(scan::template(body)) && scan::is_calm(body) {
+        let is_log = body.contains(" INFO ") || body.contains(" DEBUG ");
+        let is_chatter = is_log || (body.len() >= MIN_BYTES && is_sentence(body));
+        if is_chatter && !seen.insert(scan::loose_template(body)) && scan::is_calm(body) {
             edits.drop(at, Cut::Similar);
         }
     }
+}
+
+/// Whether a line is words, and neither a value, a row, a test's name nor a place.
+fn is_sentence(body: &str) -> bool {
+    let marks = [
+        "xpected", "eceived", "actual", "assert", "left:", "right:", "want", "got", "\t", "::",
+    ];
+    body.starts_with(char::is_alphabetic)
+        && !scan::contains_any(body, &marks)
+        && !(body.split([' ', '(', '\''])).any(|word| scan::split_place(word).is_some())
+        && body.contains(' ')
 }

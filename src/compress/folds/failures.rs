@@ -3,14 +3,14 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compress::page::{Cut, Edits, Line, Role, until};
 use crate::compress::reducers::Context;
 use crate::compress::scan;
 
-/// Up to this many alike failures keep their whole heading. More lose the part that they share.
-const FULL_NAMES: usize = 6;
+/// Up to this many alike failures keep their whole heading. More lose their verdict and file.
+pub const FULL_NAMES: usize = 6;
 
 struct Group {
     head: usize,
@@ -18,7 +18,7 @@ struct Group {
     alike: Vec<usize>,
 }
 
-pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
+pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     let mut groups: Vec<Group> = Vec::new();
     let mut by_text: FxHashMap<u64, usize> = FxHashMap::default();
     let mut last_shown: Option<Range<usize>> = None;
@@ -43,11 +43,19 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
             continue;
         }
         by_text.insert(text, groups.len());
-        match (last_shown.as_ref()).and_then(|shown| shared_lines(lines, shown, &report)) {
-            Some(shared) => {
+        let shared = (last_shown.clone())
+            .and_then(|shown| Some((shared_lines(lines, &shown, &report)?, shown)));
+        match shared {
+            Some((shared, shown)) => {
                 let title = format!("{} [as above, but]", lines[head].body());
                 edits.replace(head, title, Cut::Repeats);
                 edits.drop_all(shared, Cut::Repeats);
+                let said: FxHashSet<&str> = lines[shown].iter().map(Line::body).collect();
+                let is_spare = |&at: &usize| {
+                    lines[at].role == Role::Detail
+                        && (context.is_lean || said.contains(lines[at].body()))
+                };
+                edits.drop_all(report.clone().filter(is_spare), Cut::Repeats);
             }
             None => last_shown = Some(report.clone()),
         }
@@ -105,39 +113,58 @@ fn name_alike(lines: &[Line], group: &Group, edits: &mut Edits) {
     let title = |at: usize| scan::without_duration(lines[at].body());
     let first = title(group.head);
     let names = group.alike.iter().map(|&at| title(at));
-    let mut names: Vec<&str> = names.filter(|name| *name != first).collect();
+    let names: Vec<&str> = names.filter(|name| *name != first).collect();
     let count = names.len();
-    if count == 0 {
-        return;
-    }
-    if count > FULL_NAMES {
-        let (start, end) = shared_ends(first, &names);
-        for name in &mut names {
-            *name = name
-                .get(start..name.len().saturating_sub(end))
-                .unwrap_or(name);
-        }
-    }
     let note = match first.starts_with("goroutine ") {
+        _ if count == 0 => return,
         true => format!("[{count} more goroutines alike]"),
         false => format!(
             "[{} fail alike; the {count} others:] {}",
             count + 1,
-            names.join(", ")
+            list(first, &names)
         ),
     };
     edits.insert(group.report.end, note, Role::Body);
 }
 
-/// The lengths of the start (a file, a suite) and the end (a verdict) that all names share.
-fn shared_ends(first: &str, names: &[&str]) -> (usize, usize) {
-    let separators = ["::", " > ", " › ", "FAIL: ", "ERROR: ", "test ", "FAILED "];
-    let start = (separators.iter().flat_map(|it| first.match_indices(it)))
-        .map(|(at, separator)| at + separator.len())
-        .filter(|&end| names.iter().all(|name| name.starts_with(&first[..end])))
-        .max();
-    let end = [" ... FAILED", " FAILED"]
-        .into_iter()
-        .find(|end| names.iter().all(|name| name.ends_with(end)));
-    (start.unwrap_or(0), end.map_or(0, str::len))
+/// The titles that follow `first`. A long list states a verdict and a file only where they change.
+pub fn list(first: &str, titles: &[&str]) -> String {
+    if titles.len() <= FULL_NAMES {
+        return titles.join(", ");
+    }
+    let mut above = split_title(first);
+    let names = titles.iter().map(|&title| {
+        let (start, name, end) = split_title(title);
+        let is_shared = (start, end) == (above.0, above.2);
+        above = (start, name, end);
+        if is_shared { name } else { title }
+    });
+    names.collect::<Vec<_>>().join(", ")
+}
+
+/// The verdict and file before a test's name, the name with its suites, and the verdict after it.
+fn split_title(title: &str) -> (&str, &str, &str) {
+    let ends = [" ... FAILED", " FAILED", " at setup", " at teardown"];
+    let rest = (ends.iter().find_map(|end| title.strip_suffix(end))).unwrap_or(title);
+    let starts = [
+        "--- FAIL: ",
+        "FAIL: ",
+        "ERROR: ",
+        "FAILED ",
+        "ERROR ",
+        "FAIL ",
+        "test ",
+        "● ",
+        "✖ ",
+        "(fail) ",
+    ];
+    let name = (starts.iter().find_map(|start| rest.strip_prefix(start)))
+        .unwrap_or(rest)
+        .trim_start();
+    let is_file = |file: &str| file.contains('.') && !file.contains([' ', '[']);
+    let after_file = |mark| name.split_once(mark).filter(|(file, _)| is_file(file));
+    let name = after_file("::")
+        .or_else(|| after_file(" > "))
+        .map_or(name, |(_, name)| name);
+    (&rest[..rest.len() - name.len()], name, &title[rest.len()..])
 }

@@ -1,6 +1,7 @@
 //! Reducers that know no tool, and so also serve the tools that no other reducer knows.
 
 pub mod chatter;
+pub mod columns;
 pub mod failures;
 pub mod labels;
 pub mod padding;

@@ -19,7 +19,8 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
         let is_long = || body.chars().count() >= title.chars().count() + MIN_RULE_CHARS;
         if body.is_empty() || (title.is_empty() && is_long() && margin == 0) {
             edits.drop(at, Cut::Layout);
-        } else if !title.is_empty() && is_ruled(body) && is_long() {
+        } else if !title.is_empty() && (is_ruled(body) || body.ends_with("━━━")) && is_long()
+        {
             edits.replace(at, title, Cut::Layout);
         } else if matches!(line.role, Role::Failure | Role::Total) && line.indent() > 0 {
             edits.replace(at, body, Cut::Layout);

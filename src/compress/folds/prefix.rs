@@ -12,6 +12,8 @@ const NOTE_BYTES: usize = 30;
 /// A shorter prefix is about as many tokens as the mark that would stand for it.
 const MIN_PREFIX_BYTES: usize = 14;
 
+const MAX_DEPTH: usize = 32;
+
 /// Abbreviates the commonest prefix of the places in a report. Paths in messages stay as printed.
 pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
     let places: Vec<(usize, usize, &str)> = (lines.iter().enumerate())
@@ -23,6 +25,7 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
         for (slash, _) in spare
             .match_indices('/')
             .filter(|(at, _)| *at >= MIN_PREFIX_BYTES)
+            .take(MAX_DEPTH)
         {
             *counts.entry(&spare[..=slash]).or_default() += 1;
         }
@@ -111,7 +114,10 @@ fn stretches(rows: &[Row]) -> Vec<(std::ops::Range<usize>, usize)> {
         if row.end > row.start {
             let spare = spare_prefix(&row.text[row.start..row.end]);
             let ends = spare.match_indices('/').map(|(slash, _)| slash + 1);
-            let prefixes = [0].into_iter().chain(ends.filter(|&end| end > 6)).take(32);
+            let prefixes = [0]
+                .into_iter()
+                .chain(ends.filter(|&end| end > 6))
+                .take(MAX_DEPTH);
             let next = prefixes.map(|end| {
                 let prefix = &spare[..end];
                 let heading = if end == 0 { 0 } else { end + NOTE_BYTES };

@@ -14,6 +14,16 @@ const MIN_PASSAGE_LINES: usize = 3;
 
 const MIN_STEPS: usize = 8;
 
+const DONE: [&str; 7] = [
+    "copied",
+    "downloaded",
+    "loaded",
+    "processed",
+    "resized",
+    "scanned",
+    "uploaded",
+];
+
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     let mut first_at: FxHashMap<&str, usize> = FxHashMap::default();
     let mut at = 0;
@@ -104,9 +114,10 @@ fn is_step(line: &str) -> bool {
         let counter = word.trim_matches(['[', ']', '(', ')', ':']).split_once('/');
         counter.is_some_and(|(step, all)| scan::is_number(step) && scan::is_number(all))
     };
-    let is_verb = first.len() > 5
-        && (first.ends_with("ing") || first.ends_with("ed"))
-        && first.bytes().all(|b| b.is_ascii_alphabetic());
+    // Most verbs in the past tense, as in `Shipped order 7`, tell of a result.
+    let is_verb =
+        first.len() > 5 && first.ends_with("ing") && first.bytes().all(|b| b.is_ascii_alphabetic())
+            || DONE.iter().any(|verb| first.eq_ignore_ascii_case(verb));
     let has_bar =
         || line.contains('%') && scan::contains_any(line, &["==", "##", "█", "━", "....."]);
     let is_progress = || first.eq_ignore_ascii_case("progress:");

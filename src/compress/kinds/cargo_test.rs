@@ -26,6 +26,7 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
         .iter()
         .filter_map(|line| report_title(line.body()))
         .collect();
+    let has_results = lines.iter().any(is_result);
     let mut named = FxHashSet::default();
     let mut current = "";
     let mut is_nextest = false;
@@ -67,9 +68,7 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
             edits.mark(at, Role::Total);
             if is_nextest {
                 edits.drop(at, Cut::Repeats);
-            } else if body.contains("ok. 0 passed; 0 failed; 0 ignored")
-                && lines.iter().any(has_results)
-            {
+            } else if body.contains("ok. 0 passed; 0 failed; 0 ignored") && has_results {
                 edits.drop_all(target.take().into_iter().chain([at]), Cut::Progress);
             }
         } else if body.starts_with("Summary [") {
@@ -90,7 +89,7 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
     }
 }
 
-fn has_results(line: &Line) -> bool {
+fn is_result(line: &Line) -> bool {
     line.body().starts_with("test result: ") && !line.body().contains(" 0 passed; 0 failed")
 }
 

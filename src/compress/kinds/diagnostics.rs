@@ -9,7 +9,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-const ADVICE: [&str; 5] = [
+const ADVICE: [&str; 6] = [
+    "note: This is an unsafe fix",
     "For more information about this error",
     "For more information about an error",
     "Some errors have detailed explanations",
@@ -17,7 +18,7 @@ const ADVICE: [&str; 5] = [
     "= note: this warning originates in the macro",
 ];
 
-pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
+pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
     let mut lints = FxHashSet::default();
     let mut is_in_test = false;
     let mut at = 0;
@@ -29,7 +30,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
             _ => {}
         }
         at = if let Some(place) = arrow(lines, at + 1).filter(|_| !body.is_empty()) {
-            pointed(lines, at, place, &mut lints, context, edits)
+            pointed(lines, at, place, &mut lints, edits)
         } else if let Some(end) = file_block(lines, at, edits) {
             end
         } else if line.role == Role::Unknown && !is_in_test && is_diagnostic(line) {
@@ -57,16 +58,17 @@ fn arrow<'a>(lines: &'a [Line], at: usize) -> Option<&'a str> {
 
 fn is_diagnostic(line: &Line) -> bool {
     let message = scan::split_place(line.body()).map(|(_, message)| message);
-    line.indent() == 0
-        && message
-            .is_some_and(|it| scan::starts_with_any(it, &[": ", " - "]) && !it.starts_with(":  "))
+    message.is_some_and(|it| match line.indent() {
+        0 => scan::starts_with_any(it, &[": ", " - "]) && !it.starts_with(":  "),
+        _ => scan::starts_with_any(it, &[" - error: ", " - warning: "]),
+    })
 }
 
 /// Whether `line` goes on with the diagnostic above it.
 fn is_note(line: &Line) -> bool {
     line.is_inside()
         && !line.body().is_empty()
-        && (line.indent() > 0 || line.body().contains(": note: "))
+        && ((line.indent() > 0 && !is_diagnostic(line)) || line.body().contains(": note: "))
 }
 
 /// A diagnostic as rustc and Ruff print it, with its place on the second line. Returns its end.
@@ -75,7 +77,6 @@ fn pointed<'a>(
     head: usize,
     place: &str,
     lints: &mut FxHashSet<&'a str>,
-    context: &Context,
     edits: &mut Edits,
 ) -> usize {
     let is_own = |line: &Line| {
@@ -95,8 +96,6 @@ fn pointed<'a>(
             edits.drop(at, Cut::Advice);
         } else if scan::starts_with_any(body, &ADVICE) {
             edits.drop(at, Cut::Advice);
-        } else if context.is_lean && lines[head].body().starts_with("warning") {
-            edits.drop(at, Cut::Prose);
         } else if let Some(place) = arrow(lines, at + 1) {
             let place = if super::trace::is_library(place) {
                 ""

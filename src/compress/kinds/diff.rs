@@ -11,14 +11,21 @@ const LOCK_FILES: [&str; 5] = [".lock", "-lock.json", "-lock.yaml", ".lockb", "g
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     let mut is_unread = false;
+    // Jest and Vitest show two values as hunks, which are part of a failure's report.
+    let mut is_in_assertion = false;
     let mut at = leading_hunk(lines, context, edits);
     while at < lines.len() {
         let text = lines[at].text();
+        if scan::starts_with_any(text, &["diff ", "+++ "]) {
+            is_in_assertion = false;
+        } else if text.starts_with("+ Received") {
+            is_in_assertion = context.asked.has_report;
+        }
         if let Some(paths) = text.strip_prefix("diff --git ") {
             is_unread = LOCK_FILES.iter().any(|end| paths.ends_with(end))
                 || body_at(lines, at + 1).starts_with("deleted file");
             at = file_header(lines, at, paths, edits);
-        } else if let Some(end) = hunk_end(lines, at).filter(|_| !is_in_assertion(lines, at)) {
+        } else if let Some(end) = hunk_end(lines, at).filter(|_| !is_in_assertion) {
             edits.mark_all(at..end, Role::Asked);
             if context.is_lean && is_unread {
                 edits.drop_all(at + 1..end, Cut::Prose);
@@ -43,11 +50,6 @@ fn leading_hunk(lines: &[Line], context: &Context, edits: &mut Edits) -> usize {
     }
     edits.mark_all(0..end, Role::Asked);
     end
-}
-
-/// Jest and Vitest show two values as a hunk, which is part of a failure's report.
-fn is_in_assertion(lines: &[Line], head: usize) -> bool {
-    body_at(lines, head.wrapping_sub(2)).starts_with("+ Received")
 }
 
 fn is_hunk_line(text: &str) -> bool {

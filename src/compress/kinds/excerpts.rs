@@ -12,6 +12,9 @@ use rustc_hash::FxHashSet;
 /// Past this many errors the agent opens the files anyway, and their source is left out too.
 const QUOTED_ERRORS: usize = 6;
 
+/// The most lines that a wrapped message is taken to go on for.
+const WRAPPED_LINES: usize = 3;
+
 /// What the excerpts below a line belong to.
 #[derive(Clone, Copy, PartialEq)]
 enum Subject {
@@ -117,6 +120,8 @@ fn is_in_excerpt(body: &str) -> bool {
         || split_change(body).is_some()
         || scan::is_carets(body)
         || body.starts_with("...")
+        // Ruff's rule between two parts of a fix.
+        || (body.len() == 80 && body.bytes().all(|b| b == b'-'))
 }
 
 /// A table has bars and numbers too, but no carets and no place above it.
@@ -208,19 +213,45 @@ fn bare_excerpt<'a>(lines: &'a [Line], carets: usize, state: &mut State<'a>, edi
         |at: usize| scan::split_place(body_at(lines, at)).is_some_and(|it| !it.1.is_empty());
     let source = carets.wrapping_sub(1);
     let is_set_apart = body_at(lines, source.wrapping_sub(1)).is_empty();
-    let reach = if is_set_apart && state.subject == Subject::Error {
-        12
-    } else {
-        3
+    let is_wrapped = lines
+        .get(source.wrapping_sub(1))
+        .is_some_and(|it| it.indent() == 0);
+    let reach = match state.subject {
+        Subject::Error if is_set_apart => 12,
+        Subject::Error if is_wrapped && lines[source].indent() >= 4 => 2 + WRAPPED_LINES,
+        _ => 3,
     };
     if !(2..=reach).any(|up| has_place(carets.wrapping_sub(up))) || has_place(source) {
         return;
     }
     edits.drop(carets, Cut::Source);
+    unwrap_message(lines, source, edits);
     if state.wants(lines[source].body()) {
         edits.replace(source, format!(" {}", lines[source].body()), Cut::Layout);
         edits.mark(source, Role::Detail);
     } else {
         edits.drop(source, Cut::Source);
+    }
+}
+
+/// Joins a message that `mypy --pretty` wrapped, so that its end is not parted from it.
+fn unwrap_message(lines: &[Line], source: usize, edits: &mut Edits) {
+    let is_rest = |&at: &usize| {
+        let body = lines[at].body();
+        lines[at].indent() == 0 && !body.is_empty() && scan::split_place(body).is_none()
+    };
+    let rests = (0..source)
+        .rev()
+        .take(WRAPPED_LINES)
+        .take_while(is_rest)
+        .count();
+    let Some(head) = source.checked_sub(rests + 1) else {
+        return;
+    };
+    let message = scan::split_place(lines[head].body());
+    if rests > 0 && message.is_some_and(|(_, it)| it.starts_with(": error:")) {
+        let parts: Vec<&str> = lines[head..source].iter().map(Line::body).collect();
+        edits.replace(head, parts.join(" "), Cut::Layout);
+        edits.drop_all(head + 1..source, Cut::Layout);
     }
 }

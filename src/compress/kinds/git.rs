@@ -8,6 +8,8 @@ use crate::compress::folds::prefix::{self, Row};
 
 const STATES: [&str; 3] = ["modified:", "new file:", "deleted:"];
 
+const LEAN_COMMITS: usize = 30;
+
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     let mut author = "";
     let mut at = 0;
@@ -15,6 +17,8 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         let (text, body) = (lines[at].text(), lines[at].body());
         at = if is_commit(text) {
             commit(lines, at, &mut author, context, edits)
+        } else if context.is_lean && !context.asked.has_report && is_subject(&lines[at]) {
+            subjects(lines, at, edits)
         } else if stat_row(lines, at).is_some() {
             rows(lines, at, stat_row, edits)
         } else if mode_row(lines, at).is_some() {
@@ -48,6 +52,23 @@ fn is_commit(text: &str) -> bool {
         .strip_prefix("commit ")
         .and_then(|it| it.split(' ').next());
     hash.is_some_and(|hash| hash.len() >= 7 && hash.bytes().all(|b| b.is_ascii_hexdigit()))
+}
+
+/// A line of `git log --oneline`.
+fn is_subject(line: &Line) -> bool {
+    let hash = line.text().split_once(' ').map_or("", |(hash, _)| hash);
+    (7..=12).contains(&hash.len()) && hash.bytes().all(|b| b.is_ascii_hexdigit())
+}
+
+/// For `lean`: the newest commits of a long list, and its oldest.
+fn subjects(lines: &[Line], start: usize, edits: &mut Edits) -> usize {
+    let end = until(lines, start, |line| !is_subject(line));
+    let older = start + LEAN_COMMITS..end - 1;
+    if older.len() > 4 {
+        edits.insert(older.start, format!("[{} more]", older.len()), Role::Asked);
+        edits.drop_all(older, Cut::Prose);
+    }
+    end
 }
 
 /// Puts a commit's header on one line, and keeps its message.

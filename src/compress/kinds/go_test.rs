@@ -1,4 +1,4 @@
-//! `go test`. Passing tests and packages are counted, and whatever a test printed stays under its name.
+//! `go test`. Passing tests and packages are counted, and what a test printed stays under its name.
 
 use crate::compress::page::{Cut, Edits, Line, Role, body_at, until};
 use crate::compress::reducers::Context;
@@ -6,8 +6,13 @@ use crate::compress::scan;
 
 use rustc_hash::FxHashSet;
 
+use super::log;
+
 /// Up to this many passing tests or packages stay as printed: the agent is looking at just those.
 const FEW: usize = 4;
+
+/// Up to this many packages that really ran are named. More are only counted.
+const NAMED: usize = 12;
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     let is_go = |line: &Line| {
@@ -29,6 +34,10 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     let is_complete = lines
         .iter()
         .any(|line| scan::starts_with_any(line.text(), &["ok  \t", "PASS"]));
+    // What tests that passed have printed may be what the agent ran them for. That is unlikely
+    // of a log, or of many such tests beside one that failed.
+    let is_crowd = passed.len() > FEW || context.is_lean && passed.len() > 1;
+    let is_passing_idle = context.is_lean || named("--- FAIL: ").next().is_some();
     let mut has_printed = FxHashSet::default();
     let mut packages = Vec::new();
     for (at, line) in lines.iter().enumerate() {
@@ -37,7 +46,18 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
             let end = until(lines, at + 1, |line| is_event(line.body()));
             // A test that began and never ended is where a run hung or crashed.
             let is_last_seen = verb != "PAUSE" && !passed.contains(name) && !ended.contains(name);
-            if end > at + 1 {
+            let is_spare = |&at: &usize| {
+                let body = lines[at].body();
+                (is_passing_idle || log::is_log_line(body)) && scan::is_calm(body)
+            };
+            // One alarming line may need those around it.
+            if is_crowd
+                && passed.contains(name)
+                && end > at + 1
+                && (at + 1..end).all(|at| is_spare(&at))
+            {
+                edits.drop_all(at..end, Cut::Printed);
+            } else if end > at + 1 {
                 has_printed.insert(name);
                 edits.mark(at, Role::Heading);
             } else if !(is_last_seen && !is_complete && at + FEW >= lines.len()) {
@@ -105,10 +125,16 @@ fn fold_packages(lines: &[Line], packages: &[usize], context: &Context, edits: &
                 .map_or(path, |(slash, _)| &path[slash + 1..])
         };
         let has_failure = lines.iter().any(|line| line.body().starts_with("FAIL"));
-        let names: Vec<&str> = others.iter().map(name).collect();
-        notes.push(match context.is_lean || has_failure {
-            true => format!("{} more ok", names.len()),
-            false => format!("{} more ok: {}", names.len(), names.join(" ")),
+        let is_fresh = |at: &&usize| !lines[**at].body().ends_with("(cached)");
+        let names: Vec<&str> = others.iter().filter(is_fresh).map(name).collect();
+        let is_named = !context.is_lean && !has_failure && (1..=NAMED).contains(&names.len());
+        let count = others.len();
+        notes.push(match is_named {
+            true if names.len() < count => {
+                format!("{count} more ok, cached but for {}", names.join(" "))
+            }
+            true => format!("{count} more ok: {}", names.join(" ")),
+            false => format!("{count} more ok"),
         });
     }
     let unshown = idle.iter().filter(|&&at| at != shown).count();

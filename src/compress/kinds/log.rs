@@ -63,7 +63,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     let first_line = |entry: &Entry| lines[entry.start].body();
     let mut routine = Vec::new();
     for group in group_by(entries, |it| with_trail(it, scan::template(first_line(it)))) {
-        match severity(first_line(&group[0])) {
+        match scan::severity(first_line(&group[0])) {
             Alarm::None => routine.push(group),
             _ => fold_alarms(lines, &group, edits),
         }
@@ -107,11 +107,12 @@ fn variant_key(body: &str) -> u64 {
     let message = keys
         .iter()
         .find_map(|key| body.split_once(key)?.1.trim_start().strip_prefix('"'));
-    match message.and_then(|message| message.split('"').next()) {
+    let key = match message.and_then(|message| message.split('"').next()) {
         Some(message) => scan::loose_template(message),
         None if body.starts_with('{') => scan::template(body),
         None => scan::loose_template(body),
-    }
+    };
+    scan::mix(key, scan::failing_status(body).map_or(0, u64::from))
 }
 
 /// A line with a level near its start, or one of a web server's access log. A time alone is not
@@ -159,7 +160,10 @@ fn has_place(body: &str) -> bool {
 }
 
 fn is_table_row(body: &str) -> bool {
-    body.starts_with('|') || body.bytes().filter(|&b| b == b'\t').count() > 3
+    let is_key = |first: &str| first.len() < 8 && scan::is_number(first);
+    body.split(' ').next().is_some_and(is_key)
+        || body.starts_with('|')
+        || body.bytes().filter(|&b| b == b'\t').count() > 3
 }
 
 /// A date or a syslog stamp, and then words.
@@ -169,19 +173,6 @@ fn is_stamped_prose(body: &str) -> bool {
         .bytes()
         .any(|b| b.is_ascii_digit());
     starts_with_stamp && !body.contains(['|', '\t']) && body.split(' ').filter(is_word).count() >= 3
-}
-
-fn severity(body: &str) -> Alarm {
-    let has_failing_status = || {
-        let status = body
-            .split_once(" HTTP/")
-            .and_then(|(_, rest)| rest.split(' ').nth(1));
-        status.is_some_and(|status| status.starts_with('5'))
-    };
-    match scan::alarm(body) {
-        Alarm::None if has_failing_status() => Alarm::Error,
-        alarm => alarm,
-    }
 }
 
 fn weight(lines: &[Line], group: &[Entry]) -> usize {

@@ -27,6 +27,9 @@ const TAGS: [&str; 12] = [
 /// An unbroken run of this many encoded characters is state for a machine.
 const BLOB_BYTES: usize = 160;
 
+/// What `lean` keeps of a fenced block that the host shows folded away.
+const FOLDED_CODE_LINES: usize = 2;
+
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     if !context.asked.has_hosted_text {
         return;
@@ -34,7 +37,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     let mut reader = Reader::new(context.is_lean);
     for (at, line) in lines.iter().enumerate() {
         match reader.next(line.text()) {
-            None if line.body().starts_with(char::is_alphanumeric) => edits.drop(at, Cut::Prose),
+            None if context.is_lean && !line.body().is_empty() => edits.drop(at, Cut::Prose),
             None => edits.drop(at, Cut::Layout),
             Some(text) if text != line.text() => edits.replace(at, text, Cut::Layout),
             Some(_) => {}
@@ -45,7 +48,10 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
 /// Reads Markdown a line at a time.
 pub struct Reader {
     is_lean: bool,
-    is_code: bool,
+    /// How many lines of a fenced block have been read, inside one.
+    code_lines: Option<usize>,
+    /// How many `<details>` are open. The host shows their content only on request.
+    folds: usize,
     /// Hashes of the long lines so far, which `lean` does not repeat.
     seen: FxHashSet<u64>,
     is_after_blank: bool,
@@ -55,7 +61,8 @@ impl Reader {
     pub fn new(is_lean: bool) -> Self {
         Self {
             is_lean,
-            is_code: false,
+            code_lines: None,
+            folds: 0,
             seen: FxHashSet::default(),
             is_after_blank: false,
         }
@@ -69,9 +76,16 @@ impl Reader {
             return None;
         }
         if start.starts_with("```") {
-            self.is_code = !self.is_code;
-        } else if self.is_code {
-            return Some(line.into());
+            self.code_lines = self.code_lines.xor(Some(0));
+        } else if let Some(count) = &mut self.code_lines {
+            *count += 1;
+            return match count.checked_sub(FOLDED_CODE_LINES + 1) {
+                Some(over) if self.is_lean && self.folds > 0 => (over == 0).then(|| "[…]".into()),
+                _ => Some(line.into()),
+            };
+        } else if start.starts_with('<') {
+            self.folds = (self.folds + start.matches("<details").count())
+                .saturating_sub(start.matches("</details").count());
         }
         let mut text = without_blobs(line.trim_end());
         if start.starts_with('<') && !line.starts_with("    ") {

@@ -8,13 +8,14 @@ use crate::compress::scan;
 pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
     let mut is_dropping = false;
     let mut is_library_candidate = false;
+    let mut chain_end = 0;
     for (at, line) in lines.iter().enumerate() {
         let body = line.body();
         let included = body.strip_prefix("In file included from ");
         let included =
             included.or_else(|| body.strip_prefix("from ").filter(|_| line.indent() == 17));
         let is_library = is_system(included.unwrap_or(body));
-        let note = body.split_once(": note: ").map(|(_, note)| note);
+        let note = scan::after(body, ": note: ");
         is_dropping = if let Some(note) = note {
             let is_reason = note.starts_with(' ');
             if !is_reason {
@@ -23,8 +24,8 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
             is_library || (is_reason && is_library_candidate) || note.starts_with("each undeclared")
         } else if included.is_some() {
             // The chain above a header of the project's own says which source file it broke.
-            let end = until(lines, at, |line| !line.body().ends_with(','));
-            is_library || is_system(body_at(lines, end + 1))
+            chain_end = until(lines, at.max(chain_end), |line| !line.body().ends_with(','));
+            is_library || is_system(body_at(lines, chain_end + 1))
         } else if super::excerpts::is_gutter(body) {
             is_dropping || is_system(body_at(lines, at.wrapping_sub(1)))
         } else {

@@ -113,7 +113,7 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
                 [at].into_iter().chain((at + 1..).take_while(is_message)),
                 Cut::Repeats,
             );
-        } else if body.starts_with("test at ") {
+        } else if scan::starts_with_any(body, &["test at ", "(skip) ", "(todo) "]) {
             edits.mark(at, Role::Heading);
         } else if body.starts_with("? ") && body[1..].bytes().all(|b| b" ^+-".contains(&b)) {
             edits.drop(at, Cut::Layout);

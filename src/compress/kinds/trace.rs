@@ -80,6 +80,10 @@ const RUST_RUNTIME: [&str; 8] = [
     "<unknown>",
 ];
 
+/// A project may be installed, or named like a library. So a trace that seems to have no frame of
+/// the project's keeps this many.
+const FOREIGN_FRAMES: usize = 4;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Owner {
     Project,
@@ -122,8 +126,13 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
             edits.mark(at, Role::Failure);
         } else if body.starts_with("exit status ") {
             edits.mark(at, Role::Total);
+        } else if body.starts_with("Shadow byte legend") {
+            edits.drop_all(
+                at..until(lines, at + 1, |line| line.indent() == 0),
+                Cut::Advice,
+            );
         }
-        let is_innermost_last = body.starts_with("File \"");
+        let is_innermost_last = without_bars(body).starts_with("File \"");
         at = frames.last().map_or(at + 1, |last| last.lines.end);
         if is_innermost_last {
             frames.reverse();
@@ -135,9 +144,15 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
 /// Folds one trace, given from its innermost frame outwards.
 fn fold(lines: &[Line], frames: Vec<Frame>, edits: &mut Edits) {
     let has_own = frames.iter().any(|frame| frame.owner == Owner::Project);
+    let mut dependencies = 0;
     for (depth, frame) in frames.into_iter().enumerate() {
         let Range { start, end } = frame.lines;
-        let is_origin = depth == 0 && (frame.owner == Owner::Dependency || !has_own);
+        let is_dependency = frame.owner == Owner::Dependency;
+        dependencies += usize::from(is_dependency);
+        let is_origin = match has_own {
+            true => depth == 0 && is_dependency,
+            false => depth == 0 || (is_dependency && dependencies <= FOREIGN_FRAMES),
+        };
         if frame.owner != Owner::Project && !is_origin {
             edits.drop_all(start..end, Cut::Frames);
             // Node opens the list of an error's fields at the end of its last frame.
@@ -158,7 +173,7 @@ fn fold(lines: &[Line], frames: Vec<Frame>, edits: &mut Edits) {
             edits.drop_all(start + 1..end, Cut::Source);
         } else {
             edits.drop_all(
-                (start + 1..end).filter(|&at| scan::is_carets(lines[at].body())),
+                (start + 1..end).filter(|&at| scan::is_carets(without_bars(lines[at].body()))),
                 Cut::Layout,
             );
         }
@@ -173,8 +188,10 @@ fn frame(lines: &[Line], at: usize) -> Option<Frame> {
         owner,
         short: None,
     };
-    if body.starts_with("File \"") && body.contains("\", line ") {
-        let is_outside = |below: &Line| below.indent() <= line.indent() || below.body().is_empty();
+    if without_bars(body).starts_with("File \"") && body.contains("\", line ") {
+        let depth = |line: &Line| line.text().len() - without_bars(line.text()).len();
+        let is_outside =
+            |below: &Line| depth(below) <= depth(line) || without_bars(below.body()).is_empty();
         let end = until(lines, at + 1, is_outside);
         // A syntax error's frame has no function, and its carets are the message.
         let is_call = body.contains(", in ");
@@ -195,7 +212,30 @@ fn frame(lines: &[Line], at: usize) -> Option<Frame> {
             },
         );
     }
-    rust_frame(lines, at).or_else(|| go_frame(lines, at))
+    rust_frame(lines, at)
+        .or_else(|| go_frame(lines, at))
+        .or_else(|| native_frame(body, at))
+}
+
+/// A line of a Python trace, less the margin that a group of exceptions gives it.
+fn without_bars(text: &str) -> &str {
+    text.trim_start_matches(['|', ' '])
+}
+
+/// `#1 0x559c839fe1da in copy src/a.c:4`, as sanitizers print it.
+fn native_frame(body: &str, at: usize) -> Option<Frame> {
+    let rest = scan::after_digits(body.strip_prefix('#')?)?.strip_prefix(" 0x")?;
+    let (_, call) = rest.split_once(" in ")?;
+    let is_runtime = scan::starts_with_any(call, &["__libc_", "_start "]);
+    Some(Frame {
+        lines: at..at + 1,
+        owner: if is_runtime {
+            Owner::Runtime
+        } else {
+            Owner::Project
+        },
+        short: Some(format!(" in {call}")),
+    })
 }
 
 fn java_owner(call: &str) -> Owner {

@@ -22,6 +22,9 @@ const HUNK_LINES: usize = 4;
 /// `lean` clips a string to about this many bytes.
 const LEAN_BYTES: usize = 600;
 
+/// How many fields of a record are compared with those of the others.
+const MAX_KEYS: usize = 64;
+
 type Fields<'a> = Vec<(&'a str, Value<'a>)>;
 
 pub struct Writer<'a> {
@@ -169,7 +172,7 @@ impl<'a> Writer<'a> {
         self.text.push('}');
     }
 
-    /// Writes records that have the same keys as rows. False if `items` are not such records.
+    /// Writes records as rows, stating once what they share. False if they share nothing.
     fn table(&mut self, items: &[Value<'a>]) -> bool {
         let rows = items.iter().map(|item| match item {
             Value::Record(fields) => Some(fields),
@@ -182,15 +185,15 @@ impl<'a> Writer<'a> {
             return false;
         };
         let first = rows[0];
-        let keys = |row: &'_ Fields<'a>| row.iter().map(|(key, _)| *key).collect::<Vec<_>>();
-        let (shared, own): (Vec<usize>, Vec<usize>) =
-            match rows.iter().all(|row| keys(row) == keys(first)) {
-                true => (0..first.len())
-                    .partition(|&at| rows.iter().all(|row| row[at].1 == first[at].1)),
-                false => return false,
-            };
+        let field = |row: &'_ Fields<'a>, at: usize| {
+            row.iter().take(MAX_KEYS).any(|field| *field == first[at])
+        };
+        let (shared, own): (Vec<usize>, Vec<usize>) = (0..first.len())
+            .partition(|&at| at < MAX_KEYS && rows.iter().all(|row| field(row, at)));
+        let is_uniform =
+            (rows.iter()).all(|row| row.iter().map(|it| it.0).eq(first.iter().map(|it| it.0)));
         // In a wider row, a reader loses count of which value belongs to which key.
-        let is_narrow = own.len() <= 8;
+        let is_narrow = is_uniform && own.len() <= 8;
         if own.is_empty() || (shared.is_empty() && !is_narrow) {
             return false;
         }
@@ -207,7 +210,10 @@ impl<'a> Writer<'a> {
         for row in rows {
             self.break_line();
             if !is_narrow {
-                self.record(own.iter().map(|&at| &row[at]));
+                self.record(
+                    row.iter()
+                        .filter(|field| !shared.iter().any(|&at| first[at] == **field)),
+                );
                 continue;
             }
             for (index, &at) in own.iter().enumerate() {

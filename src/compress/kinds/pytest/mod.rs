@@ -7,9 +7,10 @@ use crate::compress::scan;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use super::trace;
+use summary::Summary;
+
+mod summary;
 
 const PREAMBLE: [&str; 16] = [
     "platform ",
@@ -88,6 +89,8 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
             }
         } else if (has_total && is_dots(body)) || summary.repeats(body) {
             edits.drop(at, Cut::Progress);
+        } else if section == PLAIN_TITLES[1] && is_said_again(lines, at) {
+            edits.drop(at, Cut::Repeats);
         } else if section == "warnings summary" {
             warning_line(lines, at, edits);
         } else if has_total && section == PLAIN_TITLES[0] && is_bare_id(body) {
@@ -95,7 +98,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         }
         at += 1;
     }
-    summary.drop_title_if_unused(lines, edits);
+    summary.finish(lines, edits);
 }
 
 /// The title in `=== title ===`.
@@ -153,6 +156,20 @@ fn is_bare_id(body: &str) -> bool {
         && (id == body || body.ends_with(']') && !body.ends_with("%]"))
 }
 
+/// With `--tb=line`, a message stands as an `E` line and then again after its place.
+fn is_said_again(lines: &[Line], at: usize) -> bool {
+    lines[at]
+        .text()
+        .strip_prefix("E   ")
+        .is_some_and(|message| {
+            let place = until(lines, at + 1, |line| {
+                line.indent() == 0 && !line.body().is_empty()
+            });
+            body_at(lines, place).ends_with(message.trim_end())
+                && is_frame_place(body_at(lines, place))
+        })
+}
+
 fn is_worker_banner(body: &str) -> bool {
     body.starts_with("[gw") && body.contains(" -- Python ")
 }
@@ -171,106 +188,6 @@ fn warning_line(lines: &[Line], at: usize, edits: &mut Edits) {
     } else if lines[at].indent() == 4 && body_at(lines, above).contains("Warning: ") {
         edits.drop(at, Cut::Source);
     }
-}
-
-/// The `FAILED id - message` lines at the end, by the title that each failure's report has.
-struct Summary<'a> {
-    by_title: FxHashMap<String, Vec<usize>>,
-    ids: rustc_hash::FxHashSet<&'a str>,
-    unused: usize,
-}
-
-impl<'a> Summary<'a> {
-    fn read(lines: &'a [Line]) -> Self {
-        let (mut by_title, mut ids) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
-        let title = until(lines, 0, |line| {
-            ruled(line.text(), '=') == Some(PLAIN_TITLES[3])
-        });
-        let end = until(lines, title + 1, ends_report);
-        for at in (title + 1..end).rev() {
-            let (outcome, _) = split_outcome(lines[at].body());
-            if let Some((verdict @ ("FAILED" | "ERROR"), id)) = outcome.split_once(' ') {
-                let name = id.split_once("::").map_or(id, |(_, name)| name);
-                let key = format!("{verdict} {}", name.replace("::", "."));
-                by_title.entry(key).or_default().push(at);
-                ids.push(id);
-            }
-        }
-        let (ids, unused) = (ids.into_iter().collect(), end.saturating_sub(title + 1));
-        Self {
-            by_title,
-            ids,
-            unused,
-        }
-    }
-
-    /// Whether `body` is a verbose run's line for a failure that the summary names too.
-    fn repeats(&self, body: &str) -> bool {
-        if self.ids.is_empty() || !body.contains("%]") {
-            return false;
-        }
-        [" FAILED ", " ERROR "]
-            .iter()
-            .filter_map(|it| body.split_once(it))
-            .any(|(before, after)| self.ids.contains(before) || self.ids.contains(after))
-    }
-
-    /// Heads a report with its test's full id, which then need not stand in the summary too.
-    fn name_failure(
-        &mut self,
-        lines: &[Line],
-        head: usize,
-        title: &str,
-        end: usize,
-        edits: &mut Edits,
-    ) {
-        edits.mark(head, Role::Failure);
-        let phases = ["ERROR at setup of ", "ERROR at teardown of "];
-        let phase = phases.into_iter().find(|phase| title.starts_with(phase));
-        let key = match phase {
-            Some(phase) => format!("ERROR {}", &title[phase.len()..]),
-            None => format!("FAILED {title}"),
-        };
-        let Some(entry) = self.by_title.get_mut(&key).and_then(Vec::pop) else {
-            let verdict = if title.starts_with("ERROR") {
-                ""
-            } else {
-                "___ "
-            };
-            return edits.replace(head, format!("{verdict}{title}"), Cut::Layout);
-        };
-        let (outcome, message) = split_outcome(lines[entry].body());
-        let phase = phase.map_or("", |phase| {
-            &phase["ERROR".len()..phase.len() - " of ".len()]
-        });
-        edits.replace(head, format!("{outcome}{phase}"), Cut::Layout);
-        let message = message.trim_end_matches("...");
-        if lines[head..end]
-            .iter()
-            .any(|line| line.body().contains(message))
-        {
-            edits.drop(entry, Cut::Repeats);
-            self.unused -= 1;
-        }
-    }
-
-    fn drop_title_if_unused(&self, lines: &[Line], edits: &mut Edits) {
-        let title = until(lines, 0, |line| {
-            ruled(line.text(), '=') == Some(PLAIN_TITLES[3])
-        });
-        if title < lines.len() && self.unused == 0 {
-            edits.drop(title, Cut::Headers);
-        }
-    }
-}
-
-/// Splits `FAILED id - message`. A parameter in the id may hold a dash too.
-fn split_outcome(body: &str) -> (&str, &str) {
-    let is_closed = |id: &str| !id.contains('[') || id.ends_with(']');
-    let dash = body
-        .match_indices(" - ")
-        .find(|(at, _)| is_closed(&body[..*at]));
-    dash.map_or((body, ""), |(at, _)| (&body[..at], &body[at + 3..]))
 }
 
 /// Reduces the end of a report whose title `tail` cut off, and returns where it ends.
