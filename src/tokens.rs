@@ -1,7 +1,7 @@
 //! A cheap estimate of cl100k tokens, for hooks that cannot afford a tokenizer.
 //!
 //! Tokens mostly start where one class of character gives way to another, so each pair of
-//! neighbouring bytes has a cost by their classes. That is one pass and a table of 196 bytes.
+//! neighbouring bytes has a cost by their classes. That is one pass and two small tables.
 
 pub const CLASSES: usize = 14;
 
@@ -32,6 +32,17 @@ const COSTS: [[u8; CLASSES]; CLASSES] = [
     [69, 0, 62, 46, 29, 25, 14, 47, 38, 32, 32, 27, 14, 3],
 ];
 
+/// `COSTS` in rows of 16, so that a look-up needs no check of its bounds.
+const FLAT_COSTS: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut at = 0;
+    while at < CLASSES * CLASSES {
+        table[at / CLASSES * 16 + at % CLASSES] = COSTS[at / CLASSES][at % CLASSES];
+        at += 1;
+    }
+    table
+};
+
 const CLASS: [u8; 256] = {
     let mut table = [0; 256];
     let mut byte = 0;
@@ -61,7 +72,7 @@ const CLASS: [u8; 256] = {
 
 /// About how many cl100k tokens `text` takes.
 pub fn estimate(text: &str) -> usize {
-    let costs = pairs(text).map(|(from, to)| usize::from(COSTS[from][to]));
+    let costs = pairs(text).map(|(from, to)| usize::from(FLAT_COSTS[(from << 4 | to) & 255]));
     costs.sum::<usize>().div_ceil(SCALE)
 }
 

@@ -123,3 +123,44 @@ fn every_path_of_a_listing_stays() {
         }
     }
 }
+
+#[test]
+fn what_only_starts_like_progress_stays() {
+    let rows: [fn(usize) -> String; 4] = [
+        |n| format!("npm notice {n}.1kB dist/part-{n}.js"),
+        |n| {
+            format!(
+                "[notice] queue_{} was paused",
+                ["mail", "jobs", "sms"][n % 3]
+            )
+        },
+        |n| format!("━━━━ Shard {n} ━━━━"),
+        |n| {
+            format!(
+                "Downloaded report-{}.csv to out/",
+                "abcdefghij".repeat(n + 1)
+            )
+        },
+    ];
+    for row in rows {
+        let output = numbered(3, row) + &case("pytest/green-verbose").output;
+        let words = (0..3).map(|n| row(n).trim_matches(['━', ' ']).to_owned());
+        assert_kept("./release.sh", &output, words);
+    }
+    let row = |n| format!("size {n} took {} ns", n * 7);
+    let command = "cat /tmp/claude-0/-shop/1/tasks/b1.output";
+    assert_kept(command, &numbered(90, row), (0..90).map(row));
+}
+
+#[test]
+fn what_a_green_run_printed_stays() {
+    let value = |n| format!("sum_test.go:9: the sum is {}", n * 7);
+    let test = |n| {
+        format!(
+            "=== RUN   TestSum{n}\n    {}\n--- PASS: TestSum{n} (0.00s)",
+            value(n)
+        )
+    };
+    let output = numbered(30, test) + "PASS\nok  \texample.test/sum\t0.1s\n";
+    assert_kept("go test -v", &output, (0..30).map(value));
+}

@@ -168,3 +168,101 @@ fn the_ways_out_hold() {
     let result = shorten("make test").unwrap();
     assert!(result.contains("digits[77] PASSED") && !result.contains("digits[78]"));
 }
+
+#[test]
+fn a_failing_status_or_level_is_never_taken_for_routine() {
+    type Entry = fn(usize, bool) -> String;
+    let entries: [Entry; 3] = [
+        |n, bad| {
+            let (path, status) = (
+                "abcdefghijklmnopqrst".split_at(n % 20).0,
+                if bad { 503 } else { 200 },
+            );
+            format!(
+                r#"{{"level":"info","msg":"served","path":"/{path}x{n}/{}","status":{status}}}"#,
+                "z".repeat(n % 19)
+            )
+        },
+        |n, bad| {
+            format!(
+                r#"{{"level":{},"job":{n},"msg":"job ended"}}"#,
+                if bad { 50 } else { 30 }
+            )
+        },
+        |n, bad| {
+            format!(
+                "{}0105 10:00:00.123456 1 sync.go:7] pod {n} ended",
+                if bad { 'E' } else { 'I' }
+            )
+        },
+    ];
+    for entry in entries {
+        for lines in [200, 30_000] {
+            let log = numbered(lines, |n| entry(n, n == lines / 2));
+            let result = safe("kubectl logs shop", 0, &log).unwrap();
+            assert_holds(&result, &[&entry(lines / 2, true)]);
+        }
+    }
+}
+
+#[test]
+fn a_trace_with_no_frame_of_the_project_s_keeps_its_first() {
+    let frame = |n| format!("\tat org.junit.Assert.check{n}(Assert.java:{n})");
+    let own = "at org.apache.shop.CartTest.adds(CartTest.java:41)";
+    let output = format!(
+        "java.lang.AssertionError\n{}\t{own}\n{}",
+        numbered(2, frame),
+        numbered(40, frame)
+    );
+    assert_holds(&safe("java Main", 1, &output).unwrap(), &[own]);
+}
+
+#[test]
+fn a_wrapped_message_keeps_its_code() {
+    let error = |n: usize| {
+        let code = ["[arg-type]", "[no-untyped-def]"][n % 2];
+        format!(
+            "shop/cart.py:{n}: error: Something is wrong \n{code}\n    total = add({n})\n    ^~~~~"
+        )
+    };
+    let result = safe("mypy --pretty", 1, &numbered(20, error)).unwrap();
+    assert_holds(
+        &result,
+        &[
+            "cart.py:0: error: Something is wrong [arg-type]",
+            "cart.py:1: error: Something is wrong [no-untyped-def]",
+        ],
+    );
+}
+
+#[test]
+fn a_summary_without_its_reports_names_every_test() {
+    let id = |n: usize| {
+        format!(
+            "tests/test_{}.py::TestPay::test_card[{n}]",
+            ["a", "b"][n / 20]
+        )
+    };
+    let entry = |n| {
+        format!(
+            "FAILED {} - KeyError: '{}'",
+            id(n),
+            if n == 9 { "GBP" } else { "CHF" }
+        )
+    };
+    let output = format!(
+        "=== short test summary info ===\n{}40 failed in 1.0s",
+        numbered(40, entry)
+    );
+    let result = safe("pytest --tb=no", 1, &output).unwrap();
+    assert_holds(
+        &result,
+        &[
+            &entry(0),
+            &entry(9),
+            &id(20),
+            "38 more",
+            "TestPay::test_card[39]",
+        ],
+    );
+}

@@ -160,6 +160,7 @@ fn prints(simple: &Simple, input: Prints, all: &[Simple]) -> Prints {
         let kind = |file| match file {
             _ if is_log_name(file) => Prints::Log,
             _ if is_json_name(file) => Prints::JsonFile,
+            _ if output::names_task_output(file) => Prints::Report,
             _ if all.iter().any(|writer| reports_to(writer, file)) => Prints::Report,
             _ => Prints::File,
         };
@@ -302,10 +303,7 @@ fn is_log_name(file: &str) -> bool {
     let name = file.rsplit('/').next().unwrap_or(file);
     let name = name.trim_end_matches(".gz");
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
-    file.starts_with("/var/log/")
-        || [".log", ".output", "nohup.out"]
-            .iter()
-            .any(|end| name.ends_with(end))
+    file.starts_with("/var/log/") || [".log", "nohup.out"].iter().any(|end| name.ends_with(end))
 }
 
 #[cfg(test)]

@@ -15,6 +15,9 @@ const CHUNK_BYTES: usize = 256 << 10;
 /// What the middle may keep for each of its classes of line, so that none crowds out another.
 const CLASS_BYTES: usize = 256 << 10;
 
+/// The most lines that are held whole at each end.
+const END_LINES: usize = 20_000;
+
 const MAX_LINE_BYTES: usize = 1000;
 
 /// How many lines after a new error are kept for its sake, such as its stack trace.
@@ -44,16 +47,27 @@ pub fn read(mut output: impl Read, head_bytes: usize, never_drop: &[String]) -> 
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
         return Ok(Input { raw, sifted: None });
     }
-    let raw = String::from_utf8_lossy(&held[..head_bytes]).into_owned();
+    let raw = String::from_utf8_lossy(&held[..char_start(&held, head_bytes)]).into_owned();
     let mut sieve = Sieve::new(never_drop);
-    sieve.keep(&take_chunk(&mut held, never_drop));
+    let head = take_chunk(&mut held, never_drop);
+    let cut = line_ends(&head).nth(END_LINES).unwrap_or(head.len());
+    sieve.keep(&head[..cut]);
+    sieve.sift(&head[cut..]);
     while !fill(&mut output, &mut held, 2 * CHUNK_BYTES)? {
         sieve.sift(&take_chunk(&mut held, never_drop));
     }
     let tail = String::from_utf8_lossy(&held);
-    sieve.keep(terminal::clean(&tail, never_drop).trim_end());
+    let tail = terminal::clean(&tail, never_drop);
+    let tail = tail.trim_end();
+    let cut = line_ends(tail).nth_back(END_LINES).unwrap_or(0);
+    sieve.sift(&tail[..cut]);
+    sieve.keep(&tail[cut..]);
     let sifted = Some(sieve.kept);
     Ok(Input { raw, sifted })
+}
+
+fn line_ends(text: &str) -> impl DoubleEndedIterator<Item = usize> {
+    memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)
 }
 
 /// Reads until `buffer` has `bytes`. True if the output ended first.
@@ -64,7 +78,8 @@ fn fill(output: &mut impl Read, buffer: &mut Vec<u8>, bytes: usize) -> io::Resul
 
 /// Removes about a chunk of whole lines from the front of `held`, and cleans them.
 fn take_chunk(held: &mut Vec<u8>, never_drop: &[String]) -> String {
-    let end = memchr::memrchr(b'\n', &held[..CHUNK_BYTES]).map_or(CHUNK_BYTES, |last| last + 1);
+    let line_end = memchr::memrchr(b'\n', &held[..CHUNK_BYTES]).map(|last| last + 1);
+    let end = line_end.unwrap_or_else(|| char_start(held, CHUNK_BYTES));
     let chunk = match simdutf8::basic::from_utf8(&held[..end]) {
         Ok(chunk) => chunk.into(),
         Err(_) => String::from_utf8_lossy(&held[..end]),
@@ -72,6 +87,12 @@ fn take_chunk(held: &mut Vec<u8>, never_drop: &[String]) -> String {
     let chunk = terminal::clean(&chunk, never_drop).into_owned();
     held.drain(..end);
     chunk
+}
+
+/// The start of the character that holds byte `at`.
+fn char_start(bytes: &[u8], at: usize) -> usize {
+    let is_start = |&at: &usize| bytes.get(at).is_none_or(|byte| byte & 0xc0 != 0x80);
+    (at.saturating_sub(3)..=at).rfind(is_start).unwrap_or(at)
 }
 
 struct Sieve<'a> {
@@ -112,7 +133,10 @@ impl<'a> Sieve<'a> {
     }
 
     fn sift(&mut self, text: &str) {
-        for line in text.lines() {
+        let mut start = 0;
+        let is_cut = !text.is_empty() && !text.ends_with('\n');
+        for end in line_ends(text).chain(is_cut.then_some(text.len())) {
+            let line = text[std::mem::replace(&mut start, end)..end].trim_ascii_end();
             self.kept.lines += 1;
             let is_protected = page::is_protected(line, self.never_drop);
             let template = scan::template(line);

@@ -1,6 +1,53 @@
 //! Small questions about one line, answered without regular expressions, which a hook has no time
 //! to compile.
 
+const LETTER: u8 = 1;
+const DIGIT: u8 = 2;
+
+const CLASSES: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut byte = 0;
+    while byte < table.len() {
+        table[byte] = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' => LETTER,
+            b'0'..=b'9' => DIGIT,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    table
+};
+
+#[rustfmt::skip]
+const ERRORS: [&str; 34] = [
+    "err", "error", "errors", "fail", "fails", "failed", "failure", "failures", "fatal", "panic",
+    "panicked", "exception", "traceback", "ftl", "erro", "crit", "critical", "severe", "emerg",
+    "abort", "aborted", "segfault", "segmentation", "killed", "oom", "crash", "crashed", "denied",
+    "refused", "rejected", "conflict", "deadlock", "corrupt", "corrupted",
+];
+
+#[rustfmt::skip]
+const WARNINGS: [&str; 19] = [
+    "warn", "wrn", "warning", "warnings", "alert", "deprecated", "timeout", "timed", "cannot",
+    "unable", "not", "invalid", "missing", "undefined", "unexpected", "exceeded", "mismatch",
+    "unavailable", "unreachable",
+];
+
+/// By first and last letter, a bit for the length of each such word. It rules out most others.
+const LENGTHS: [[u16; 32]; 32] = {
+    let mut table = [[0; 32]; 32];
+    let mut at = 0;
+    while at < ERRORS.len() + WARNINGS.len() {
+        let word = match at.checked_sub(ERRORS.len()) {
+            None => ERRORS[at].as_bytes(),
+            Some(at) => WARNINGS[at].as_bytes(),
+        };
+        table[word[0] as usize & 31][word[word.len() - 1] as usize & 31] |= 1 << word.len();
+        at += 1;
+    }
+    table
+};
+
 /// How bad a line's words sound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Alarm {
@@ -11,7 +58,10 @@ pub enum Alarm {
 
 pub fn alarm(line: &str) -> Alarm {
     let mut worst = Alarm::None;
-    for word in line.as_bytes().split(|b| !b.is_ascii_alphabetic()) {
+    for word in line
+        .as_bytes()
+        .split(|&b| CLASSES[usize::from(b)] != LETTER)
+    {
         if word.len() >= 3 {
             worst = worst.max(alarm_of_word(word));
             if worst == Alarm::Error {
@@ -29,26 +79,17 @@ fn alarm_of_word(word: &[u8]) -> Alarm {
     if word.ends_with(b"Warning") {
         return Alarm::Warning;
     }
-    let mut lower = [0; 12];
-    let Some(lower) = lower.get_mut(..word.len()) else {
+    let ends = (word[0] & 31, word[word.len() - 1] & 31);
+    if LENGTHS[usize::from(ends.0)][usize::from(ends.1)] & (1 << word.len().min(15)) == 0 {
         return Alarm::None;
-    };
-    for (to, from) in lower.iter_mut().zip(word) {
-        *to = from | 0x20;
     }
-    match &*lower {
-        b"err" | b"error" | b"errors" | b"fail" | b"fails" | b"failed" | b"failure"
-        | b"failures" | b"fatal" | b"panic" | b"panicked" | b"exception" | b"traceback"
-        | b"ftl" | b"erro" | b"crit" | b"critical" | b"severe" | b"emerg" | b"abort"
-        | b"aborted" | b"segfault" | b"segmentation" | b"killed" | b"oom" | b"crash"
-        | b"crashed" | b"denied" | b"refused" | b"rejected" | b"conflict" | b"deadlock"
-        | b"corrupt" | b"corrupted" => Alarm::Error,
-        b"warn" | b"wrn" | b"warning" | b"warnings" | b"alert" | b"deprecated" | b"timeout"
-        | b"timed" | b"cannot" | b"unable" | b"not" | b"invalid" | b"missing" | b"undefined"
-        | b"unexpected" | b"exceeded" | b"mismatch" | b"unavailable" | b"unreachable" => {
-            Alarm::Warning
-        }
-        _ => Alarm::None,
+    let is_word = |known: &&str| word.eq_ignore_ascii_case(known.as_bytes());
+    if ERRORS.iter().any(is_word) {
+        Alarm::Error
+    } else if WARNINGS.iter().any(is_word) {
+        Alarm::Warning
+    } else {
+        Alarm::None
     }
 }
 
@@ -94,29 +135,34 @@ pub fn mix(hash: u64, value: u64) -> u64 {
 /// A hash that lines share if they differ only in padding and in words that hold a digit.
 pub fn template(line: &str) -> u64 {
     let bytes = line.as_bytes();
-    let (mut hash, mut at) = (0, 0);
-    while at < bytes.len() {
-        let (start, mut word, mut has_digit) = (at, 0u64, false);
-        while at < bytes.len() && bytes[at].is_ascii_alphanumeric() {
-            has_digit |= bytes[at] <= b'9';
-            word = word.rotate_left(7) ^ u64::from(bytes[at]);
-            at += 1;
+    // One loop with few branches, since every byte of a large log passes here.
+    let (mut hash, mut word, mut classes, mut start) = (0, 0u64, 0, 0);
+    let end_word = |word, classes, start, end| match classes & DIGIT {
+        0 => word,
+        _ => status_class(bytes, start, end),
+    };
+    for (at, &byte) in bytes.iter().enumerate() {
+        let class = CLASSES[usize::from(byte)];
+        if class != 0 {
+            (word, classes) = (word.rotate_left(7) ^ u64::from(byte), classes | class);
+            continue;
         }
-        if has_digit {
-            word = status_class(bytes, start, at);
+        if classes != 0 {
+            hash = mix(hash, end_word(word, classes, start, at));
         }
-        if at > start {
-            hash = mix(hash, word);
+        if byte != b' ' {
+            hash = mix(hash, u64::from(byte));
         }
-        if at < bytes.len() && bytes[at] != b' ' {
-            hash = mix(hash, u64::from(bytes[at]));
-        }
-        at += 1;
+        (word, classes, start) = (0, 0, at + 1);
     }
-    hash
+    match classes {
+        0 => hash,
+        _ => mix(hash, end_word(word, classes, start, bytes.len())),
+    }
 }
 
 /// 4 or 5 for what may be a failing HTTP status, which must not pass for just another number.
+#[inline]
 fn status_class(line: &[u8], start: usize, end: usize) -> u64 {
     if end - start != 3 {
         // A log's level, as in `E0105` or `"level":50`, is no mere number either.

@@ -53,13 +53,21 @@ fn strip_escapes(text: &str) -> String {
     while let Some(start) = memchr::memchr(ESCAPE, rest.as_bytes()) {
         plain.push_str(&rest[..start]);
         rest = &rest[start..];
+        if let Some(after) = after_colour(rest) {
+            rest = after;
+            continue;
+        }
         let mut sequence = Sequence::default();
-        let length = (rest.bytes().take(2048))
-            .take_while(|&byte| byte != b'\n' && byte.is_ascii())
-            .position(|byte| {
-                parser.advance(&mut sequence, byte);
-                sequence.is_over
-            });
+        // The only escape inside a sequence is that of its two-byte terminator.
+        let next = memchr::memchr(ESCAPE, &rest.as_bytes()[1..]);
+        let length = (rest
+            .bytes()
+            .take(next.map_or(2048, |next| 2048.min(next + 3))))
+        .take_while(|&byte| byte != b'\n' && byte.is_ascii())
+        .position(|byte| {
+            parser.advance(&mut sequence, byte);
+            sequence.is_over
+        });
         if sequence.returns_cursor {
             plain.push('\r');
         }
@@ -70,6 +78,13 @@ fn strip_escapes(text: &str) -> String {
         rest = &rest[length.map_or(1, |last| last + 1)..];
     }
     plain + rest
+}
+
+/// The text after a leading change of colour, which nearly every sequence is.
+fn after_colour(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix("\x1b[")?;
+    let end = rest.bytes().position(|byte| !matches!(byte, b'0'..=b';'))?;
+    rest[end..].strip_prefix('m')
 }
 
 /// Keeps the last frame of a line, and any earlier one that is more than progress.

@@ -129,6 +129,11 @@ pub fn names_persisted_output(command: &str) -> bool {
         .any(|rest| (rest.split_whitespace().next()).is_some_and(|name| name.contains(".txt")))
 }
 
+/// Whether `file` is where the client collects the output of a command in the background.
+pub fn names_task_output(file: &str) -> bool {
+    file.contains("/tasks/") && file.ends_with(".output")
+}
+
 fn first_chars(text: &str, chars: usize) -> &str {
     if text.len() <= chars {
         return text;

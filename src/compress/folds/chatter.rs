@@ -7,7 +7,7 @@ use crate::compress::reducers::Context;
 use crate::compress::scan;
 
 /// A shorter line may be a value, and means little away from its neighbours.
-const MIN_BYTES: usize = 28;
+const MIN_BYTES: usize = 20;
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     if !context.is_lean {
@@ -30,8 +30,9 @@ fn is_sentence(body: &str) -> bool {
     let marks = [
         "xpected", "eceived", "actual", "assert", "left:", "right:", "want", "got", "\t", "::",
     ];
-    body.starts_with(char::is_alphabetic)
+    body.starts_with(|c: char| c.is_alphabetic() || matches!(c, '✓' | '['))
         && !scan::contains_any(body, &marks)
         && !(body.split([' ', '(', '\''])).any(|word| scan::split_place(word).is_some())
-        && body.contains(' ')
+        && body.matches(' ').count() >= 2
+        && !body.contains("  ")
 }

@@ -4,8 +4,9 @@ use crate::compress::page::{Cut, Edits, Line, Role};
 use crate::compress::reducers::Context;
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
-    // In a failure's report, the spaces may be what differs.
-    if !context.is_lean || lines.iter().any(|line| line.role == Role::Failure) {
+    // In a report on tests, the spaces may be what differs.
+    let is_tested = |line: &Line| matches!(line.role, Role::Failure | Role::Total);
+    if !context.is_lean || lines.iter().any(is_tested) {
         return;
     }
     for (at, line) in lines.iter().enumerate() {

@@ -1,20 +1,23 @@
 //! One diagnostic at many places: its words are said once, and every place is listed.
 
-use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compress::page::{Cut, Edits, Line, Role, until};
 use crate::compress::reducers::Context;
 use crate::compress::scan;
 
-struct Group<'a> {
-    end: usize,
-    places: Vec<&'a str>,
-}
+/// With fewer places than this, a short diagnostic is as well read as printed.
+const MIN_PLACES: usize = 4;
 
-pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
-    let mut groups: Vec<Group> = Vec::new();
-    let mut by_words: FxHashMap<Vec<&str>, usize> = FxHashMap::default();
-    let mut seen = rustc_hash::FxHashSet::default();
+const SHORT_BYTES: usize = 100;
+
+/// A digest can take some of several short lines, but not part of a long one.
+const PLACES_PER_LINE: usize = 12;
+
+pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
+    let mut groups: FxHashMap<Vec<&str>, Vec<(&str, Range<usize>)>> = FxHashMap::default();
     for (at, line) in lines.iter().enumerate() {
         let split = (line.role == Role::Diagnostic).then(|| scan::split_place(line.body()));
         let Some((place, message)) = split.flatten() else {
@@ -25,24 +28,26 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
         });
         let notes = (lines[at + 1..end].iter()).filter(|line| line.role == Role::Body);
         let words = [message].into_iter().chain(notes.map(Line::body)).collect();
-        let group = *by_words.entry(words).or_insert(groups.len());
-        let is_new_place = seen.insert((group, place));
-        if group == groups.len() {
-            groups.push(Group {
-                end,
-                places: Vec::new(),
-            });
-            continue;
-        }
-        edits.drop_all(at..end, Cut::Repeats);
-        if is_new_place {
-            groups[group].places.push(place);
-        }
+        groups.entry(words).or_default().push((place, at..end));
     }
-    for Group { end, places } in groups {
-        // A digest can take some of several short lines, but not part of a long one.
-        for places in places.chunks(12) {
-            edits.insert(end, format!(" also at {}", places.join(" ")), Role::Body);
+    for (words, group) in groups {
+        let is_long = words.iter().map(|it| it.len()).sum::<usize>() > SHORT_BYTES;
+        let is_folded = is_long || group.len() >= MIN_PLACES || context.is_lean;
+        let mut seen = FxHashSet::from_iter([group[0].0]);
+        let mut places = Vec::new();
+        for (place, range) in &group[1..] {
+            let is_new = seen.insert(place);
+            if is_folded || !is_new {
+                edits.drop_all(range.clone(), Cut::Repeats);
+                places.extend(is_new.then_some(*place));
+            }
+        }
+        for places in places.chunks(PLACES_PER_LINE) {
+            edits.insert(
+                group[0].1.end,
+                format!(" also at {}", places.join(" ")),
+                Role::Body,
+            );
         }
     }
 }

@@ -37,6 +37,7 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
             .strip_prefix("test ")
             .and_then(|it| it.strip_suffix(" ... FAILED"));
         let listed = listed
+            .map(|name| name.trim_end_matches(" - should panic"))
             .or_else(|| body.strip_suffix(" --- FAILED"))
             .unwrap_or(body);
         if let Some(name) = report_title(body) {

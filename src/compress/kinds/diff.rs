@@ -11,6 +11,7 @@ const LOCK_FILES: [&str; 5] = [".lock", "-lock.json", "-lock.yaml", ".lockb", "g
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     let mut is_unread = false;
+    let mut last_function = "";
     // Jest and Vitest show two values as hunks, which are part of a failure's report.
     let mut is_in_assertion = false;
     let mut at = leading_hunk(lines, context, edits);
@@ -24,12 +25,14 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         if let Some(paths) = text.strip_prefix("diff --git ") {
             is_unread = LOCK_FILES.iter().any(|end| paths.ends_with(end))
                 || body_at(lines, at + 1).starts_with("deleted file");
+            last_function = "";
             at = file_header(lines, at, paths, edits);
         } else if let Some(end) = hunk_end(lines, at).filter(|_| !is_in_assertion) {
             edits.mark_all(at..end, Role::Asked);
             if context.is_lean && is_unread {
                 edits.drop_all(at + 1..end, Cut::Prose);
             } else if context.is_lean {
+                retitle(lines, at..end, &mut last_function, edits);
                 trim_context(lines, at + 1..end, edits);
                 dedent(lines, at + 1..end, edits);
             }
@@ -114,6 +117,32 @@ fn hunk_end(lines: &[Line], head: usize) -> Option<usize> {
         end += 1;
     }
     Some(end)
+}
+
+/// Heads a hunk with the new line number of its first change, and its function if that is new.
+fn retitle<'a>(
+    lines: &'a [Line],
+    hunk: Range<usize>,
+    last_function: &mut &'a str,
+    edits: &mut Edits,
+) {
+    let parts = (lines[hunk.start].text().strip_prefix("@@ -"))
+        .and_then(|rest| rest.split_once(" +")?.1.split_once(" @@"));
+    let Some((range, function)) = parts else {
+        return;
+    };
+    let Some(Ok(start)) = range.split(',').next().map(str::parse::<u32>) else {
+        return;
+    };
+    let is_change = |line: &Line| line.text().starts_with(['+', '-']);
+    let context = until(&lines[..hunk.end], hunk.start + 1, is_change) - hunk.start - 1;
+    let is_same = std::mem::replace(last_function, function) == function;
+    let title = format!(
+        "@@ {}{}",
+        start as usize + context,
+        if is_same { "" } else { function }
+    );
+    edits.replace(hunk.start, title, Cut::Headers);
 }
 
 /// Drops the context at both ends of a hunk, and all but the edges of that between changes.

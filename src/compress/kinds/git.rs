@@ -28,7 +28,9 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         } else {
             if is_advice(body) {
                 edits.drop(at, Cut::Advice);
-            } else if let Some((state, _)) = text.split_once(" (use \"git add") {
+            } else if text.ends_with(')')
+                && let Some((state, _)) = text.split_once(" (use \"git add")
+            {
                 edits.replace(at, state, Cut::Advice);
             }
             at + 1
@@ -105,7 +107,7 @@ fn commit<'a>(
     for (at, line) in (at..end).zip(&lines[at..end]) {
         if line.body().is_empty() {
             edits.drop(at, Cut::Layout);
-        } else if context.is_lean && at > subject + 4 {
+        } else if context.is_lean && at > subject + 3 {
             edits.drop(at, Cut::Prose);
         } else {
             edits.replace(at, &line.text()[4..], Cut::Layout);

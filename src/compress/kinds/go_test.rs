@@ -85,7 +85,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
             packages.push(at);
         }
     }
-    fold_packages(lines, &packages, context, edits);
+    fold_packages(lines, &packages, edits);
 }
 
 fn split_event(event: &str) -> Option<(&str, &str)> {
@@ -103,7 +103,7 @@ fn is_event(body: &str) -> bool {
 }
 
 /// Keeps the first passing package as printed, and names the others by the end of their paths.
-fn fold_packages(lines: &[Line], packages: &[usize], context: &Context, edits: &mut Edits) {
+fn fold_packages(lines: &[Line], packages: &[usize], edits: &mut Edits) {
     let plain = packages
         .iter()
         .copied()
@@ -124,10 +124,10 @@ fn fold_packages(lines: &[Line], packages: &[usize], context: &Context, edits: &
                 .nth(1)
                 .map_or(path, |(slash, _)| &path[slash + 1..])
         };
-        let has_failure = lines.iter().any(|line| line.body().starts_with("FAIL"));
+        let has_failure = lines.iter().any(|line| line.body().starts_with("FAIL\t"));
         let is_fresh = |at: &&usize| !lines[**at].body().ends_with("(cached)");
         let names: Vec<&str> = others.iter().filter(is_fresh).map(name).collect();
-        let is_named = !context.is_lean && !has_failure && (1..=NAMED).contains(&names.len());
+        let is_named = !has_failure && (1..=NAMED).contains(&names.len());
         let count = others.len();
         notes.push(match is_named {
             true if names.len() < count => {

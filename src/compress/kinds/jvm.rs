@@ -1,12 +1,14 @@
 //! The commentary that Maven and Gradle wrap around compilers and tests.
 
-use crate::compress::page::{Cut, Edits, Line, Role, body_at};
+use crate::compress::page::{Cut, Edits, Line, Role};
 use crate::compress::reducers::Context;
 use crate::compress::scan;
 
 use rustc_hash::FxHashSet;
 
-const MAVEN_STEPS: [&str; 16] = [
+const MAVEN_STEPS: [&str; 18] = [
+    "Downloading from ",
+    "Downloaded from ",
     "Scanning for projects",
     "--- ",
     "-----",
@@ -44,6 +46,8 @@ const ADVICE: [&str; 17] = [
     "[Incubating] Problems report",
     "* What went wrong:",
 ];
+
+const WELCOME: [&str; 3] = ["Here are the highlights", "- ", "For more details see"];
 
 pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
     let has = |starts: &[&str]| {
@@ -114,10 +118,9 @@ fn gradle(lines: &[Line], edits: &mut Edits) {
     let mut is_welcome = false;
     for (at, line) in lines.iter().enumerate() {
         let body = line.body();
-        is_welcome |=
-            body.starts_with("Welcome to Gradle") && body_at(lines, at + 2).starts_with("Here are");
+        is_welcome = body.starts_with("Welcome to Gradle")
+            || is_welcome && (body.is_empty() || scan::starts_with_any(body, &WELCOME));
         if is_welcome || scan::starts_with_any(body, &ADVICE) {
-            is_welcome &= !body.starts_with("For more details see");
             edits.drop(at, Cut::Advice);
         } else if body.starts_with("> Task :") && !body.ends_with(" FAILED") && has_later(lines, at)
         {

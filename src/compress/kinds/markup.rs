@@ -1,5 +1,6 @@
 //! The HTML that bots wrap around their comments on a code host. Every word of prose stays.
 
+use crate::compress::facts;
 use crate::compress::page::{Cut, Edits, Line};
 use crate::compress::reducers::Context;
 
@@ -27,9 +28,6 @@ const TAGS: [&str; 12] = [
 /// An unbroken run of this many encoded characters is state for a machine.
 const BLOB_BYTES: usize = 160;
 
-/// What `lean` keeps of a fenced block that the host shows folded away.
-const FOLDED_CODE_LINES: usize = 2;
-
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     if !context.asked.has_hosted_text {
         return;
@@ -48,11 +46,12 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
 /// Reads Markdown a line at a time.
 pub struct Reader {
     is_lean: bool,
-    /// How many lines of a fenced block have been read, inside one.
-    code_lines: Option<usize>,
-    /// How many `<details>` are open. The host shows their content only on request.
+    is_code: bool,
+    is_in_gap: bool,
+    /// How many `<details>` are open. The host shows their content only on request, and of the code
+    /// in it `lean` keeps what is added or names something new.
     folds: usize,
-    /// Hashes of the long lines so far, which `lean` does not repeat.
+    /// Hashes of the long lines and the names so far, which `lean` does not repeat.
     seen: FxHashSet<u64>,
     is_after_blank: bool,
 }
@@ -61,11 +60,18 @@ impl Reader {
     pub fn new(is_lean: bool) -> Self {
         Self {
             is_lean,
-            code_lines: None,
+            is_code: false,
+            is_in_gap: false,
             folds: 0,
             seen: FxHashSet::default(),
             is_after_blank: false,
         }
+    }
+
+    /// Whether `line` is the first to name something.
+    fn learn(&mut self, line: &str) -> bool {
+        let names = facts::words(line).map(|name| xxh3_64(name.trim_end_matches('.').as_bytes()));
+        names.fold(false, |is_new, name| self.seen.insert(name) | is_new)
     }
 
     /// What stays of the next line: all but the tags that start it, encoded blobs and padding.
@@ -75,17 +81,18 @@ impl Reader {
         if is_boilerplate && !self.seen.insert(xxh3_64(start.as_bytes())) {
             return None;
         }
+        let is_new = self.is_lean && self.learn(start);
         if start.starts_with("```") {
-            self.code_lines = self.code_lines.xor(Some(0));
-        } else if let Some(count) = &mut self.code_lines {
-            *count += 1;
-            return match count.checked_sub(FOLDED_CODE_LINES + 1) {
-                Some(over) if self.is_lean && self.folds > 0 => (over == 0).then(|| "[…]".into()),
-                _ => Some(line.into()),
+            (self.is_code, self.is_in_gap) = (!self.is_code, false);
+        } else if self.is_code {
+            let is_spare = self.is_lean && self.folds > 0 && !is_new && !start.starts_with('+');
+            return match (is_spare, std::mem::replace(&mut self.is_in_gap, is_spare)) {
+                (false, _) => Some(line.into()),
+                (true, was_in_gap) => (!was_in_gap).then(|| "…".into()),
             };
         } else if start.starts_with('<') {
-            self.folds = (self.folds + start.matches("<details").count())
-                .saturating_sub(start.matches("</details").count());
+            let (opened, closed) = (start.matches("<details"), start.matches("</details"));
+            self.folds = (self.folds + opened.count()).saturating_sub(closed.count());
         }
         let mut text = without_blobs(line.trim_end());
         if start.starts_with('<') && !line.starts_with("    ") {

@@ -8,7 +8,10 @@ use super::listing;
 use crate::compress::folds::prefix::{self, Row};
 
 /// `lean` clips a match to about this many bytes.
-const LEAN_BYTES: usize = 200;
+const LEAN_BYTES: usize = 180;
+
+/// After this many lines, to half of that.
+const LEAN_MATCHES: usize = 30;
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     if !context.asked.has_matches {
@@ -48,7 +51,12 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
             above = files[at].or(above);
         }
         let limit = if context.is_lean {
-            LEAN_BYTES + 2 * end
+            let bytes = if at < LEAN_MATCHES {
+                LEAN_BYTES
+            } else {
+                LEAN_BYTES / 2
+            };
+            bytes + 2 * end
         } else {
             text.len()
         };

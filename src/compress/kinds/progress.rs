@@ -7,11 +7,9 @@ use crate::compress::scan;
 use rustc_hash::FxHashMap;
 
 /// Starts of lines that only say that work goes on.
-const STEPS: [&str; 55] = [
+const STEPS: &[&str] = &[
     // pip and uv
     "Collecting ",
-    "Downloading ",
-    "Downloaded ",
     "Using cached ",
     "Obtaining dependency information",
     "Installing collected packages: ",
@@ -27,14 +25,16 @@ const STEPS: [&str; 55] = [
     "Uninstalling ",
     "Looking in indexes: ",
     "Looking in links: ",
-    "━",
-    "[notice] ",
+    "[notice] A new release",
+    "[notice] To update",
     "INFO: pip is looking",
     // npm and pnpm
     "npm http fetch GET 200 ",
     "npm http cache ",
     "npm timing ",
-    "npm notice",
+    "npm notice New ",
+    "npm notice Changelog: ",
+    "npm notice To update run",
     "Progress: resolved ",
     "Packages are hard linked",
     "Content-addressable store is at",
@@ -108,9 +108,12 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
             steps.extend((compiles > 1).then_some(at));
         } else if (body.starts_with("Unpacking ")
             && *is_set_up.get_or_insert_with(|| has("Setting up ")))
-            || (scan::starts_with_any(step, &STEPS) && !has_failed(step))
+            || ((scan::starts_with_any(step, STEPS) || is_download(step)) && !has_failed(step))
             || is_build_step(body)
-            || matches!(body, "npm error" | "npm ERR!" | "npm warn" | "remote:")
+            || matches!(
+                body,
+                "npm error" | "npm ERR!" | "npm warn" | "npm notice" | "remote:"
+            )
         {
             steps.push(at);
         }
@@ -134,6 +137,20 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
             Role::Unknown,
         );
         edits.drop_all(items.iter().map(|(at, _)| *at), Cut::Layout);
+    }
+}
+
+/// A package on its way. What a script says of the files that it downloads may be its result.
+fn is_download(step: &str) -> bool {
+    match step.split_once(' ') {
+        Some(("Downloading" | "Downloaded", what)) => {
+            what.starts_with("from ")
+                || what.ends_with("B)")
+                || scan::contains_any(what, &[".whl", ".tar.gz"])
+                || !what.contains([' ', '.', '/'])
+        }
+        Some((bar, rest)) => bar.starts_with('━') && rest.contains('/') && rest.contains('B'),
+        None => false,
     }
 }
 

@@ -293,7 +293,7 @@ fn go_frame(lines: &[Line], at: usize) -> Option<Frame> {
     let call = lines[at].body();
     let function = match call.strip_prefix("created by ") {
         Some(function) => function,
-        None => call.strip_suffix(')')?.rsplit_once('(')?.0,
+        None => Some(call.strip_suffix(')')?.rsplit_once('(')?.0).filter(|it| !it.contains(' '))?,
     };
     let root = function.split(['/', '.']).next()?;
     let has_host = function

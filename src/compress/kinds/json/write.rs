@@ -142,7 +142,7 @@ impl<'a> Writer<'a> {
         let limit = match (is_lean, asked.only_writes) {
             (false, _) => text.len(),
             (true, true) => LEAN_BYTES / 6,
-            (true, false) if is_markdown => LEAN_BYTES * 6,
+            (true, false) if is_markdown => LEAN_BYTES * 8,
             (true, false) => LEAN_BYTES,
         };
         let shown = scan::clip(&text, limit);

@@ -39,12 +39,11 @@ const PLAIN_TITLES: [&str; 4] = [
     "short test summary info",
 ];
 
-const FILLER: [&str; 6] = [
+const FILLER: [&str; 5] = [
     "Use -v to get more diff",
     "Omitting ",
     "? ",
     "Full diff:",
-    "Common items:",
     "{...",
 ];
 
@@ -227,6 +226,12 @@ fn is_frame_place(body: &str) -> bool {
     scan::split_place(body).is_some_and(|(_, rest)| rest.starts_with(':'))
 }
 
+/// The value in `name = value`, as a frame lists its arguments and locals.
+fn argument(body: &str) -> Option<&str> {
+    let (name, value) = body.split_once(" = ")?;
+    (!name.trim_end().contains(' ')).then_some(value)
+}
+
 /// One stretch of a traceback, up to and including a place.
 fn frame(lines: &[Line], range: Range<usize>, context: &Context, edits: &mut Edits) {
     let place = lines[range.end - 1].body();
@@ -285,12 +290,12 @@ fn frame(lines: &[Line], range: Range<usize>, context: &Context, edits: &mut Edi
         } else if marked.is_none() || body.is_empty() {
         } else if text.starts_with("    ") {
             edits.drop(at, Cut::Source);
-        } else if is_library && !body.ends_with(':') {
+        } else if is_library && (text.starts_with("> ") || argument(body).is_some()) {
             edits.drop(at, Cut::Frames);
         } else if let Some(source) = text.strip_prefix("> ") {
             edits.replace(at, format!("> {}", source.trim()), Cut::Layout);
             edits.mark(at, Role::Body);
-        } else if let Some((_, value)) = body.split_once(" = ") {
+        } else if let Some(value) = argument(body) {
             let is_opaque = value.starts_with('<') && !value.contains(", ");
             if is_opaque || context.is_lean {
                 edits.drop(at, Cut::Source);

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{PLAIN_TITLES, ends_report, ruled};
 use crate::compress::folds::failures;
 use crate::compress::page::{Cut, Edits, Line, Role, until};
+use crate::compress::scan;
 
 /// The `FAILED id - message` lines at the end, by the title that each failure's report has.
 pub struct Summary<'a> {
@@ -43,7 +44,10 @@ impl<'a> Summary<'a> {
 
     /// Whether `body` is a verbose run's line for a failure that the summary names too.
     pub fn repeats(&self, body: &str) -> bool {
-        if self.ids.is_empty() || !body.contains("%]") {
+        if self.ids.is_empty()
+            || !body.contains("%]")
+            || !scan::contains_any(body, &["FAILED", "ERROR"])
+        {
             return false;
         }
         [" FAILED ", " ERROR "]
@@ -96,25 +100,37 @@ impl<'a> Summary<'a> {
         if self.title < lines.len() && self.left.is_empty() {
             edits.drop(self.title, Cut::Headers);
         }
-        let mut by_message: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+        let placed =
+            (lines.iter().take(self.title)).filter_map(|line| scan::split_place(line.text()));
+        let said: BTreeSet<&str> = placed
+            .filter_map(|(_, rest)| rest.strip_prefix(": "))
+            .collect();
+        let is_said = |start: &str| {
+            said.range(start..)
+                .next()
+                .is_some_and(|it| it.starts_with(start))
+        };
+        let mut groups: FxHashMap<(&str, &str), Vec<usize>> = FxHashMap::default();
         for at in self.left {
             let (outcome, message) = split_outcome(lines[at].body());
-            if outcome.starts_with("FAILED ") || outcome.starts_with("ERROR ") {
-                by_message.entry(message).or_default().push(at);
+            let key = match message.strip_suffix("...") {
+                Some(start) if is_said(start) => ("the messages above", ""),
+                _ if message.is_empty() => ("no message", ""),
+                _ => ("that message", message),
+            };
+            if scan::starts_with_any(outcome, &["FAILED ", "ERROR "]) {
+                groups.entry(key).or_default().push(at);
             }
         }
-        for (message, group) in by_message {
-            let outcomes: Vec<&str> = group
-                .iter()
-                .map(|&at| split_outcome(lines[at].body()).0)
-                .collect();
+        for ((words, _), group) in groups {
+            let outcome = |&at: &usize| split_outcome(lines[at].body()).0;
+            let outcomes: Vec<&str> = group.iter().map(outcome).collect();
             let count = group.len() - 1;
             if count > failures::FULL_NAMES {
-                let words = if message.is_empty() { "no" } else { "that" };
                 let names = failures::list(outcomes[0], &outcomes[1..]);
                 edits.insert(
                     group[0] + 1,
-                    format!("[{count} more with {words} message:] {names}"),
+                    format!("[{count} more with {words}:] {names}"),
                     Role::Body,
                 );
                 edits.drop_all(group[1..].iter().copied(), Cut::Repeats);
