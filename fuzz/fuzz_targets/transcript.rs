@@ -32,6 +32,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     transcript::latest(&path).unwrap();
     transcript::touched_files(&path).unwrap();
     if let Ok(Some(packet)) = resume::after_compaction(project, "id", &path, &Config::default()) {
-        assert!(packet.chars().count() <= resume::MAX_CHARS);
+        assert!(packet.chars().count() <= 10_000);
     }
 });
