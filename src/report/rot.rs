@@ -52,7 +52,7 @@ pub fn page(report: &Report) -> Page {
         .chart(chart(depth, curve))
         .table(buckets(depth, curve))
         .chart(chart(axis(other_basis), other))
-        .note(METHOD)
+        .note(format!("{METHOD} A faint point also has under 15 steps."))
         .note(format!(
             "{} {}",
             spend(report),
@@ -105,8 +105,8 @@ fn verdict(report: &Report) -> String {
         Verdict::NoneMeasurable => "no measurable rot",
         Verdict::NotEnoughData if report.overall.n == 0 => {
             return format!(
-                "Verdict: not enough data. No conversation in {} has three steps to show.",
-                report.source.paths.join(" or ")
+                "Verdict: not enough data. No conversation of three steps was found {}",
+                source::searched(&report.source)
             );
         }
         Verdict::NotEnoughData => {

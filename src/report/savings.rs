@@ -14,7 +14,7 @@ pub(super) fn part(item: Item) -> &'static str {
         Item::Output => "shortened output",
         Item::Failure => "shortened failures",
         Item::Reopened => "originals opened",
-        Item::Files => "files named on prompts",
+        Item::Files => "files named",
         Item::Notes => "notes recalled",
         Item::Packet => "resume packets",
         Item::Read => "read guard",

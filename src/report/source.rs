@@ -12,17 +12,21 @@ pub(super) fn subtitle(source: &Source) -> String {
     format!("{}{filters}", counted(source.files, "transcript"))
 }
 
+/// The end of a sentence that says where a report looked in vain, and how to look further.
+pub(super) fn searched(source: &Source) -> String {
+    let paths = source.paths.join(" or ");
+    match source.filters.as_str() {
+        "" => format!("in {paths}."),
+        filters if filters.starts_with("since") => {
+            format!("in {paths} ({filters}). `--since all` reads every day.")
+        }
+        filters => format!("in {paths} ({filters})."),
+    }
+}
+
 /// For a report with no request to show.
 pub(super) fn nothing(source: &Source) -> String {
-    let hint = if source.filters.is_empty() {
-        ""
-    } else {
-        " `--since all` reads every day."
-    };
-    format!(
-        "No requests were found in {}.{hint}",
-        source.paths.join(" or ")
-    )
+    format!("No requests were found {}", searched(source))
 }
 
 pub(super) fn prices(source: &Source) -> String {

@@ -9,7 +9,7 @@ use super::page::{Block, Page, Table};
 use crate::text::one_line;
 
 const BAR_WIDTH: usize = 12;
-const MIN_NAME_WIDTH: usize = 12;
+const MIN_NAME_WIDTH: usize = 16;
 const GAP: &str = "  ";
 
 /// The width to draw for: the terminal's within reason, or 100 columns in a pipe.
@@ -88,12 +88,23 @@ fn table(table: &Table, width: usize) -> Vec<String> {
     let mut widths: Vec<usize> = (0..).map_while(widest).collect();
     let numbers: usize = widths.iter().skip(1).map(|column| column + GAP.len()).sum();
     let room = width.saturating_sub(numbers);
-    let has_bars = table.has_bars() && room >= MIN_NAME_WIDTH + BAR_WIDTH + GAP.len();
+    let longest = widths.first().copied().unwrap_or(0);
+    // Names that would be cut to nothing go on lines of their own.
+    let is_stacked = room < longest.min(MIN_NAME_WIDTH);
+    let bar_width = Some(room.saturating_sub(longest.min(2 * MIN_NAME_WIDTH) + GAP.len()))
+        .filter(|&spare| table.has_bars() && spare >= BAR_WIDTH / 2)
+        .map(|spare| spare.min(BAR_WIDTH));
     if let Some(names) = widths.first_mut() {
-        let bars = usize::from(has_bars) * (BAR_WIDTH + GAP.len());
-        *names = (*names).min((room - bars).max(MIN_NAME_WIDTH));
+        *names = longest.min(room - bar_width.map_or(0, |bar| bar + GAP.len()));
     }
-    let line = |(cells, size): &(Vec<String>, f64)| {
+    let mut lines = Vec::new();
+    for (mut cells, size) in rows {
+        if let Some(name) = cells
+            .first_mut()
+            .filter(|name| is_stacked && name.width() > room)
+        {
+            lines.push(clip(&std::mem::take(name), width));
+        }
         let cell = |(column, (cell, &width)): (usize, (&String, &usize))| {
             let cell = clip(cell, width);
             let padding = " ".repeat(width.saturating_sub(cell.width()));
@@ -104,10 +115,10 @@ fn table(table: &Table, width: usize) -> Vec<String> {
             }
         };
         let mut cells: Vec<String> = cells.iter().zip(&widths).enumerate().map(cell).collect();
-        cells.extend(has_bars.then(|| bar(*size)));
-        cells.join(GAP).trim_end().to_owned()
-    };
-    rows.iter().map(line).collect()
+        cells.extend(bar_width.map(|width| bar(size, width)));
+        lines.push(cells.join(GAP).trim_end().to_owned());
+    }
+    lines
 }
 
 /// A path is known by its end, and anything else by its start.
@@ -128,8 +139,8 @@ fn clip(text: &str, width: usize) -> String {
     }
 }
 
-fn bar(size: f64) -> String {
-    let eighths = (size * (BAR_WIDTH * 8) as f64).round() as usize;
+fn bar(size: f64, width: usize) -> String {
+    let eighths = (size * (width * 8) as f64).round() as usize;
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
@@ -150,8 +161,13 @@ fn sparklines(chart: &Chart, width: usize) -> Vec<String> {
         .flatten()
         .map(|point| point.value)
         .fold(0.0, f64::max);
+    let part = if skipped > 0 {
+        " (the latest part)"
+    } else {
+        ""
+    };
     let caption = format!(
-        "{}, {first} to {last}; the peak is {}",
+        "{}, {first} to {last}{part}; the peak is {}",
         chart.title,
         (chart.unit)(peak)
     );
@@ -165,4 +181,21 @@ fn sparklines(chart: &Chart, width: usize) -> Vec<String> {
             .collect()
     }));
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_fits_any_width_and_its_names_can_be_read() {
+        let mut rows = Table::new(["Task", "requests", &"x".repeat(40)]);
+        let name = "Port the parser to the new grammar, and keep every test green";
+        rows.bar_row([name, "12", "3"].map(String::from), 1.0);
+        for width in 52..=130 {
+            let lines = table(&rows, width);
+            assert!(lines.iter().all(|line| line.width() <= width), "{lines:#?}");
+            assert!(lines.concat().contains("Port the parser"), "{lines:#?}");
+        }
+    }
 }

@@ -14,10 +14,10 @@ pub fn page(report: &Report, is_applying: bool) -> Page {
     let page = Page::new("tare tune", source::subtitle(&report.source));
     if !report.enough_history {
         let text = format!(
-            "There is too little history to tune from: {} in {}, where it takes {MIN_REQUESTS}. \
+            "There is too little history to tune from: it takes {MIN_REQUESTS} requests, and there are {} {} \
              Until there is more, `tare install --with early-compact` sets a default cap on the context.",
-            counted(report.requests, "request"),
-            report.source.paths.join(" or "),
+            report.requests,
+            source::searched(&report.source),
         );
         return page.section(
             Section::new("")

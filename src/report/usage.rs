@@ -10,6 +10,7 @@ use crate::insight::usage::{Group, Holder, Kind, Report, Totals};
 const TITLE: &str = "tare usage";
 const SCREEN_HOLDERS: usize = 7;
 const SCREEN_GROUPS: usize = 2;
+const SCREEN_PATH_CHARS: usize = 32;
 const PAGE_ROWS: usize = 10;
 
 /// A way to split the totals.
@@ -60,7 +61,7 @@ pub fn summary(report: &Report) -> Page {
             let (kind, groups) = by.groups(report);
             for group in groups.iter().take(SCREEN_GROUPS) {
                 let name = if by == By::Project {
-                    group.name.rsplit('/').next().unwrap_or_default().to_owned()
+                    path_end(&group.name)
                 } else {
                     name(group)
                 };
@@ -82,6 +83,14 @@ pub fn summary(report: &Report) -> Page {
             Section::new("").notes(footnotes(report)),
         ]
     })
+}
+
+/// As much of a folder's path as a summary has room for.
+fn path_end(path: &str) -> String {
+    match path.char_indices().rev().nth(SCREEN_PATH_CHARS) {
+        Some((start, first)) => format!("…{}", &path[start + first.len_utf8()..]),
+        None => path.to_owned(),
+    }
 }
 
 /// One whole table.

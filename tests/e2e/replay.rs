@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::Sandbox;
 use crate::support::transcript::{Transcript, assert_near};
+use crate::support::{Sandbox, TARE, stdout};
 
 fn passing_tests() -> String {
     let tests: String = (0..200)
@@ -213,4 +213,18 @@ fn a_part_that_is_off_is_neither_charged_nor_credited() {
     assert_eq!(events("TARE_COMPRESS"), [1.0, 0.0, 1.0]);
     assert_eq!(events("TARE_RESUME"), [1.0, 1.0, 0.0]);
     assert_eq!(events("TARE"), [1.0, 1.0, 1.0]);
+}
+
+#[test]
+fn a_transcript_can_come_through_a_pipe() {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::new("a");
+    transcript.work(2, 50_000).compact(30_000).work(1, 10);
+    transcript.write(&sandbox.project);
+    let mut command = sandbox.command("sh");
+    command.args(["-c", r#"cat a.jsonl | "$0" replay /dev/stdin --json"#, TARE]);
+    let piped: Value = serde_json::from_str(&stdout(command.output().unwrap())).unwrap();
+    let filed = sandbox.tare_json(&["replay", "a.jsonl", "--json"]);
+    assert_eq!(piped["recorded_usd"], filed["recorded_usd"]);
+    assert_eq!(part(&piped, 0, "packet")["events"], 1);
 }

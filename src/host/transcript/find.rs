@@ -3,13 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use crate::host::settings;
 
 /// The client cuts a project folder's name here, and adds a hash.
 const MAX_SLUG_BYTES: usize = 200;
+const ADVICE: &str = "give the path of a transcript or of a folder that holds some";
 
 /// The folder of every project's transcripts.
 pub fn default_folder() -> Result<PathBuf> {
@@ -26,8 +27,14 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     };
     let mut files = Vec::new();
     for root in roots {
-        let root = (root.canonicalize())
-            .with_context(|| format!("cannot look for transcripts in {}", root.display()))?;
+        if let Err(error) = root.metadata() {
+            bail!(
+                "cannot look for transcripts in {}: {error}; {ADVICE}",
+                root.display()
+            );
+        }
+        // A pipe has no canonical path.
+        let root = root.canonicalize().unwrap_or_else(|_| root.clone());
         if root.is_dir() {
             fs::read_dir(&root).with_context(|| format!("cannot read {}", root.display()))?;
             files.extend(transcripts_under(&root));
@@ -44,7 +51,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         .collect();
     ensure!(
         !files.is_empty(),
-        "no transcripts (*.jsonl) in {}; give the path of a transcript or of a folder that holds some",
+        "no transcripts (*.jsonl) in {}; {ADVICE}",
         places.join(" or ")
     );
     Ok(files)

@@ -320,11 +320,15 @@ impl<'a> ReplayWatch<'a> {
     pub fn finish(mut self, transcript: &Path) -> Replayed {
         let has_packets =
             self.is_main && !self.compactions.is_empty() && self.hooks[0].is_on(Part::Resume);
-        if let Some(Ok(work)) = has_packets.then(|| Work::read(transcript)) {
+        if has_packets {
+            // A pipe cannot be read again, so its packets are charged their whole budget.
+            let work = (transcript.is_file().then(|| Work::read(transcript))).and_then(Result::ok);
             for hooks in &mut self.hooks {
-                let packet = resume::packet(&work, &[], hooks.config.resume_budget);
+                let budget = hooks.config.resume_budget;
+                let packet =
+                    (work.as_ref()).map_or(budget, |work| resume::packet(work, &[], budget).tokens);
                 for &step in &self.compactions {
-                    hooks.note(step, Item::Packet, packet.tokens + SUMMARISER_TOKENS);
+                    hooks.note(step, Item::Packet, packet + SUMMARISER_TOKENS);
                 }
             }
         }
