@@ -1,7 +1,7 @@
 //! A cheap estimate of cl100k tokens, for hooks that cannot afford a tokenizer.
 //!
 //! Tokens mostly start where one class of character gives way to another, so each pair of
-//! neighbouring bytes has a cost by their classes. That is one pass and two small tables.
+//! neighbouring bytes has a cost by their classes. That is one pass and a few small tables.
 
 pub const CLASSES: usize = 14;
 
@@ -33,7 +33,7 @@ const COSTS: [[u8; CLASSES]; CLASSES] = [
 ];
 
 /// `COSTS` in rows of 16, so that a look-up needs no check of its bounds.
-const FLAT_COSTS: [u8; 256] = {
+static FLAT_COSTS: [u8; 256] = {
     let mut table = [0; 256];
     let mut at = 0;
     while at < CLASSES * CLASSES {
@@ -70,23 +70,32 @@ const CLASS: [u8; 256] = {
     table
 };
 
+/// The class of a byte that is the same as the one before it.
+const CLASS_AGAIN: [u8; 256] = {
+    let mut table = CLASS;
+    let mut byte = 0;
+    while byte < table.len() {
+        if matches!(table[byte], 6 | 8) {
+            table[byte] = REPEAT;
+        }
+        byte += 1;
+    }
+    table
+};
+
 /// About how many cl100k tokens `text` takes.
 pub fn estimate(text: &str) -> usize {
-    let costs = pairs(text).map(|(from, to)| usize::from(FLAT_COSTS[(from << 4 | to) & 255]));
+    let costs = pairs(text).map(|(from, to)| usize::from(FLAT_COSTS[usize::from(from << 4 | to)]));
     costs.sum::<usize>().div_ceil(SCALE)
 }
 
 /// The classes of each byte of `text` and of the one before it.
-pub fn pairs(text: &str) -> impl Iterator<Item = (usize, usize)> {
+pub fn pairs(text: &str) -> impl Iterator<Item = (u8, u8)> {
+    static TABLES: [[u8; 256]; 2] = [CLASS, CLASS_AGAIN];
     let (mut last, mut from) = (b'\n', NEWLINE);
     text.bytes().map(move |byte| {
-        let class = CLASS[usize::from(byte)];
-        let is_repeat = (byte == last) & ((class == 6) | (class == 8));
-        let to = if is_repeat { REPEAT } else { class };
+        let to = TABLES[usize::from(byte == last)][usize::from(byte)];
         last = byte;
-        (
-            usize::from(std::mem::replace(&mut from, to)),
-            usize::from(to),
-        )
+        (std::mem::replace(&mut from, to), to)
     })
 }

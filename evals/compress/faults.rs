@@ -197,7 +197,7 @@ fn a_failing_status_or_level_is_never_taken_for_routine() {
         },
     ];
     for entry in entries {
-        for lines in [200, 30_000] {
+        for lines in [200, 40_000] {
             let log = numbered(lines, |n| entry(n, n == lines / 2));
             let result = safe("kubectl logs shop", 0, &log).unwrap();
             assert_holds(&result, &[&entry(lines / 2, true)]);

@@ -6,6 +6,7 @@
 use std::io::{self, Read};
 
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::scan::{self, Alarm};
 use super::{page, terminal};
@@ -19,6 +20,8 @@ const CLASS_BYTES: usize = 256 << 10;
 const END_LINES: usize = 20_000;
 
 const MAX_LINE_BYTES: usize = 1000;
+
+const MAX_SHAPES: usize = 14_000;
 
 /// How many lines after a new error are kept for its sake, such as its stack trace.
 const TRAILING_LINES: usize = 20;
@@ -100,6 +103,8 @@ struct Sieve<'a> {
     kept: Sifted,
     /// The kept line that stands for each template.
     seen: FxHashMap<u64, usize>,
+    /// The same for lines with their digits masked, which is much quicker to work out.
+    shapes: FxHashMap<u64, usize>,
     /// The bytes left for calm lines, warnings, errors and protected lines.
     room: [usize; 4],
     trailing: usize,
@@ -115,6 +120,7 @@ impl<'a> Sieve<'a> {
                 lines: 0,
             },
             seen: FxHashMap::default(),
+            shapes: FxHashMap::default(),
             room: [CLASS_BYTES; 4],
             trailing: 0,
         }
@@ -133,17 +139,27 @@ impl<'a> Sieve<'a> {
     }
 
     fn sift(&mut self, text: &str) {
+        let masked = scan::mask_digits(text);
         let mut start = 0;
         let is_cut = !text.is_empty() && !text.ends_with('\n');
         for end in line_ends(text).chain(is_cut.then_some(text.len())) {
-            let line = text[std::mem::replace(&mut start, end)..end].trim_ascii_end();
+            let range = std::mem::replace(&mut start, end)..end;
+            let shape = xxh3_64(&masked[range.clone()]);
+            let line = text[range].trim_ascii_end();
             self.kept.lines += 1;
             let is_protected = page::is_protected(line, self.never_drop);
-            let template = scan::template(line);
             let is_trailing = self.trailing > 0;
             self.trailing = self.trailing.saturating_sub(1);
+            if let Some(&like) = self.shapes.get(&shape).filter(|_| !is_protected) {
+                self.kept.weights[like] += 1;
+                continue;
+            }
+            let template = scan::template(line);
             if let Some(&like) = self.seen.get(&template).filter(|_| !is_protected) {
                 self.kept.weights[like] += 1;
+                if self.shapes.len() < MAX_SHAPES {
+                    self.shapes.insert(shape, like);
+                }
                 continue;
             }
             let alarm = scan::severity(line);

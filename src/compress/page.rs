@@ -112,6 +112,7 @@ pub enum Cut {
     Headers,
     Layout,
     Plumbing,
+    Nulls,
     Context,
     Prose,
 }
@@ -131,6 +132,7 @@ impl Cut {
             Self::Headers => "headers",
             Self::Layout => "layout",
             Self::Plumbing => "API metadata",
+            Self::Nulls => "null fields",
             Self::Context => "context lines",
             Self::Prose => "long text",
         }
@@ -301,7 +303,8 @@ impl<'a> Page<'a> {
                 | Cut::Prose
                 | Cut::Frames
                 | Cut::Similar
-                | Cut::Plumbing => true,
+                | Cut::Plumbing
+                | Cut::Nulls => true,
                 Cut::Layout | Cut::Headers => rank == 0,
                 _ => tally.bytes * 8 >= all,
             };

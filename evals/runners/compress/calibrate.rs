@@ -25,8 +25,9 @@ pub fn print(paths: &[PathBuf]) {
 
     let mut columns = vec![vec![0.0; samples.len()]; CLASSES * CLASSES];
     for (row, (sample, truth)) in samples.iter().enumerate() {
-        tokens::pairs(sample)
-            .for_each(|(from, to)| columns[from * CLASSES + to][row] += 1.0 / truth);
+        tokens::pairs(sample).for_each(|(from, to)| {
+            columns[usize::from(from) * CLASSES + usize::from(to)][row] += 1.0 / truth
+        });
     }
     // Each cost is drawn a little towards this, so that a pair seldom seen gets a sane one.
     let (prior, pull) = (0.5, 0.002);

@@ -38,6 +38,8 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     // of a log, or of many such tests beside one that failed.
     let is_crowd = passed.len() > FEW || context.is_lean && passed.len() > 1;
     let is_passing_idle = context.is_lean || named("--- FAIL: ").next().is_some();
+    // Go then knows whose a line is only if the test logged it, which indents it.
+    let is_parallel = named("=== CONT ").next().is_some();
     let mut has_printed = FxHashSet::default();
     let mut packages = Vec::new();
     for (at, line) in lines.iter().enumerate() {
@@ -48,7 +50,9 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
             let is_last_seen = verb != "PAUSE" && !passed.contains(name) && !ended.contains(name);
             let is_spare = |&at: &usize| {
                 let body = lines[at].body();
-                (is_passing_idle || log::is_log_line(body)) && scan::is_calm(body)
+                (is_passing_idle && (lines[at].indent() > 0 || !is_parallel)
+                    || log::is_log_line(body))
+                    && scan::is_calm(body)
             };
             // One alarming line may need those around it.
             if is_crowd

@@ -57,7 +57,7 @@ fn is_pass(body: &str) -> bool {
     };
     let is_pytest = || {
         let verdict = body.rsplit_once('[').filter(|_| body.ends_with("%]"));
-        verdict.is_some_and(|(id, _)| id.trim_end().ends_with(" PASSED"))
+        verdict.is_some_and(|(id, _)| id.trim_ascii_end().ends_with(" PASSED"))
             || (body.starts_with("[gw") && body.contains("] PASSED "))
             || (body.starts_with("PASSED ") && body.contains("::"))
     };

@@ -114,7 +114,7 @@ fn owner(place: &str) -> Owner {
     }
 }
 
-pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
+pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     let mut at = 0;
     while at < lines.len() {
         let mut frames: Vec<Frame> = Vec::new();
@@ -137,12 +137,12 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
         if is_innermost_last {
             frames.reverse();
         }
-        fold(lines, frames, edits);
+        fold(lines, frames, context, edits);
     }
 }
 
 /// Folds one trace, given from its innermost frame outwards.
-fn fold(lines: &[Line], frames: Vec<Frame>, edits: &mut Edits) {
+fn fold(lines: &[Line], frames: Vec<Frame>, context: &Context, edits: &mut Edits) {
     let has_own = frames.iter().any(|frame| frame.owner == Owner::Project);
     let mut dependencies = 0;
     for (depth, frame) in frames.into_iter().enumerate() {
@@ -169,7 +169,7 @@ fn fold(lines: &[Line], frames: Vec<Frame>, edits: &mut Edits) {
         if let Some(short) = frame.short {
             edits.replace(start, short, Cut::Layout);
             edits.drop_all(start + 1..end, Cut::Layout);
-        } else if frame.owner != Owner::Project {
+        } else if frame.owner != Owner::Project || context.is_lean {
             edits.drop_all(start + 1..end, Cut::Source);
         } else {
             edits.drop_all(

@@ -58,7 +58,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Drops the fields of a hypermedia API's resource that are of use only to a program.
+    /// Drops the fields of a hypermedia API's resource that are of use only to a program, and for
+    /// `lean` any that is null.
     fn prune(&mut self, value: &mut Value<'a>) {
         match value {
             Value::List(items) => items.iter_mut().for_each(|item| self.prune(item)),
@@ -75,6 +76,12 @@ impl<'a> Writer<'a> {
                         false => !is_plumbing(key, value) && !(is_echo && is_idle(key, value)),
                     });
                     self.cut = Cut::Plumbing;
+                }
+                let count = fields.len();
+                fields
+                    .retain(|(_, value)| !self.context.is_lean || *value != Value::Scalar("null"));
+                if fields.len() < count && self.cut == Cut::Layout {
+                    self.cut = Cut::Nulls;
                 }
                 fields.iter_mut().for_each(|(_, value)| self.prune(value));
             }
