@@ -3,6 +3,7 @@
 mod asked;
 mod cases;
 mod faults;
+mod fuzzed;
 mod gates;
 mod properties;
 

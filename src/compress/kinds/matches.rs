@@ -82,7 +82,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
 fn matched_file(text: &str) -> Option<&str> {
     let (path, rest) = text.split_once(':')?;
     let name = path.rsplit('/').next()?;
-    let is_file = !path.contains([' ', '\t', '"', '('])
+    let is_file = !path.contains(|c: char| c.is_ascii_whitespace() || matches!(c, '"' | '('))
         && (name.contains('.') || path.contains('/'))
         && path.bytes().any(|b| b.is_ascii_alphabetic())
         && !rest.starts_with("//");
