@@ -165,7 +165,7 @@ fn padding_brings_a_short_task_to_its_trigger() {
     let args = "compact --task short --window 100K --threshold 50 --packet off --trials 1 --pad";
     let (is_ok, lines) = bench(&rig, args);
     assert!(is_ok && lines[0]["compaction_events"] == 1, "{lines:?}");
-    assert!(lines[0]["token_count"].as_u64() >= Some(40_000));
+    assert_eq!(lines[0]["prompts"][1]["role"], "padding");
 }
 
 #[test]
