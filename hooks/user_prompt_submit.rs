@@ -46,7 +46,8 @@ fn files(call: &mut Call) -> Result<Option<String>> {
         remembered.lines().any(|line| line == text::one_line(&name))
             || touched.iter().any(|file| *file == name)
     };
-    let Some(suggestion) = rank::suggest(&call.project, &call.payload.prompt, &is_known)? else {
+    let (folder, prompt) = (&call.payload.cwd, &call.payload.prompt);
+    let Some(suggestion) = rank::suggest(&call.project, folder, prompt, &is_known)? else {
         return Ok(None);
     };
     let names = suggestion

@@ -67,6 +67,7 @@ libfuzzer_sys::fuzz_target!(|changes: Vec<(u8, u16, u8)>| {
     // An error is silence and a log line.
     let _ = rank::suggest(
         scratch::project(),
+        &scratch::project().root,
         "Invoice.parse_invoice in invoice.py drops the currency of a User",
         &|_| false,
     );

@@ -85,7 +85,7 @@ impl History {
         self.0.list(COMMITS_OF_SLOT, slot as usize)
     }
 
-    pub(super) fn slots_of(&self, commit: usize) -> &[u32] {
+    pub(crate) fn slots_of(&self, commit: usize) -> &[u32] {
         self.0.list(SLOTS_OF_COMMIT, commit)
     }
 

@@ -44,7 +44,7 @@ pub(crate) struct Header {
     pub length: u32,
     pub lines: u32,
     /// The number of distinct terms in the file's name.
-    pub name_terms: u32,
+    name_terms: u32,
     role: u32,
 }
 
@@ -58,7 +58,7 @@ impl Usage {
     const FOLDER: u32 = 2;
     const PURPOSE: u32 = 4;
 
-    pub(crate) fn in_name(self) -> bool {
+    fn in_name(self) -> bool {
         self.0 & Self::NAME != 0
     }
 
@@ -71,12 +71,12 @@ impl Usage {
     }
 
     /// How many definitions have it in their name, up to 7.
-    pub(crate) fn definitions(self) -> u32 {
+    fn definitions(self) -> u32 {
         self.0 >> 3 & 7
     }
 
     /// How many lines hold it, up to 127.
-    pub(crate) fn lines(self) -> u32 {
+    fn lines(self) -> u32 {
         self.0 >> 6 & 127
     }
 
@@ -201,9 +201,17 @@ impl<'a> Record<'a> {
     }
 
     pub(crate) fn usage(&self, term: Term) -> Usage {
-        let at = self.terms.binary_search(&term).ok();
-        at.and_then(|at| self.usages.get(at).copied())
-            .unwrap_or_default()
+        // Terms are hashes, so their place can be guessed. That touches far less memory than a
+        // binary search.
+        let mut at = ((u64::from(term) * self.terms.len() as u64) >> 32) as usize;
+        while at > 0 && self.terms[at - 1] >= term {
+            at -= 1;
+        }
+        while self.terms.get(at).is_some_and(|&found| found < term) {
+            at += 1;
+        }
+        let found = (self.usages.get(at)).filter(|_| self.terms.get(at) == Some(&term));
+        found.copied().unwrap_or_default()
     }
 
     pub(crate) fn places(&self, usage: Usage) -> &'a [Place] {

@@ -14,8 +14,9 @@ use crate::state::Project;
 use crate::text;
 
 /// The hook speaks from this sureness on.
-pub const MIN_SURENESS: f32 = 0.5;
-const HEADING: &str = "Files matching this prompt (tare's index):";
+const MIN_SURENESS: f32 = 0.53;
+/// Without the best file, the others are named only if they have this much of the belief.
+const MIN_SHARE_OF_REST: f32 = 0.25;
 const MAX_TOKENS: usize = 99;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,9 +27,11 @@ pub struct Suggestion {
 }
 
 /// The few files that `prompt` is about, if the index is sure enough of them. `is_known` tells
-/// whether the agent already knows of an absolute path. Starts a refresh when one is due.
+/// whether the agent, which is in `folder`, already knows of an absolute path. Starts a refresh
+/// when one is due.
 pub fn suggest(
     project: &Project,
+    folder: &Path,
     prompt: &str,
     is_known: &dyn Fn(&Path) -> bool,
 ) -> Result<Option<Suggestion>> {
@@ -42,8 +45,8 @@ pub fn suggest(
         return Ok(None);
     }
     let deny = DenyRules::load(project);
-    let (mut lines, mut paths) = (Vec::new(), Vec::new());
-    for candidate in judgement.chosen(&evidence) {
+    let (mut lines, mut paths, mut shares) = (Vec::new(), Vec::new(), 0.0);
+    for (candidate, share) in judgement.chosen(&evidence) {
         let path = project.root.join(candidate.file.path());
         if !deny.denies(&path)
             && let Some(on_disk) = OnDisk::of(project, &index, candidate.file)
@@ -51,9 +54,15 @@ pub fn suggest(
         {
             lines.push(line(candidate, &on_disk));
             paths.push(path);
+            shares += share;
         }
     }
-    Ok(render(&lines).map(|(text, named)| {
+    if shares < MIN_SHARE_OF_REST.min(judgement.order[0].2) {
+        return Ok(None);
+    }
+    let below = folder.strip_prefix(&project.root);
+    let depth = below.map_or(0, |below| below.components().count());
+    Ok(render(&lines, depth).map(|(text, named)| {
         paths.truncate(named);
         Suggestion { text, paths }
     }))
@@ -82,17 +91,17 @@ fn request(prompt: &str) -> Option<Prompt> {
 }
 
 impl Judgement {
-    /// The candidates that are worth naming, best first.
-    pub fn chosen<'a>(&self, evidence: &'a Evidence) -> impl Iterator<Item = &'a Candidate<'a>> {
+    /// The candidates that are worth naming, best first, each with its share of the belief.
+    fn chosen<'a>(&self, evidence: &'a Evidence) -> impl Iterator<Item = (&'a Candidate<'a>, f32)> {
         self.order[..self.named]
             .iter()
-            .map(|it| &evidence.candidates[it.0])
+            .map(|it| (&evidence.candidates[it.0], it.2))
     }
 
     /// The block for an index that is up to date, and how many files it names.
     pub fn block(&self, evidence: &Evidence) -> Option<(String, usize)> {
-        let lines = self.chosen(evidence).map(|it| line(it, &OnDisk::Same));
-        render(&lines.collect::<Vec<_>>()).filter(|_| self.sureness >= MIN_SURENESS)
+        let lines = self.chosen(evidence).map(|it| line(it.0, &OnDisk::Same));
+        render(&lines.collect::<Vec<_>>(), 0).filter(|_| self.sureness >= MIN_SURENESS)
     }
 }
 
@@ -117,9 +126,14 @@ fn as_data(name: &str) -> String {
     }
 }
 
-/// As many of the lines as fit, and their number.
-fn render(lines: &[[String; 2]]) -> Option<(String, usize)> {
-    let (mut block, mut named) = (HEADING.to_owned(), 0);
+/// As many of the lines as fit, and their number, for an agent `depth` folders below the root.
+fn render(lines: &[[String; 2]], depth: usize) -> Option<(String, usize)> {
+    let start = match depth {
+        0 => String::new(),
+        _ => format!("; paths from {}", "../".repeat(depth)),
+    };
+    let mut block = format!("Files matching this prompt (tare's index{start}):");
+    let mut named = 0;
     for forms in lines {
         let longer = forms.iter().map(|line| format!("{block}\n{line}"));
         let Some(longer) = longer.into_iter().find(|it| most_tokens(it) <= MAX_TOKENS) else {
@@ -132,9 +146,11 @@ fn render(lines: &[[String; 2]]) -> Option<(String, usize)> {
 
 /// An estimate on the high side, since paths are denser in tokens than most text.
 fn most_tokens(text: &str) -> usize {
-    let dense = text
-        .bytes()
-        .filter(|byte| !byte.is_ascii_alphabetic())
-        .count();
-    crate::tokens::estimate(text).max(dense + (text.len() - dense) / 6)
+    let sixths = text.bytes().map(|byte| match byte {
+        b'j' | b'k' | b'q' | b'x' | b'z' | b'A'..=b'Z' => 6,
+        b'a'..=b'z' => 1,
+        b'/' | b'.' | b'_' | b' ' => 4,
+        _ => 6,
+    });
+    (crate::tokens::estimate(text) * 11 / 10).max(sixths.sum::<usize>() / 6)
 }

@@ -4,53 +4,43 @@ use super::content::Reader;
 use super::feature::{Feature as F, Values};
 use super::past::Past;
 use super::prompt::Prompt;
-use super::query::Query;
-use super::{best, summed};
+use super::query::{Query, rarity};
+use super::{best, neighbours, standing};
 use crate::index::record::Span;
-use crate::index::resolve::Via;
-use crate::index::{File, Index, Role, terms};
+use crate::index::{File, Index, Role};
 
 /// How many candidates each source gives.
 const BY_TEXT: usize = 30;
 const BY_TEXT_NOT_CODE: usize = 10;
 const BY_NAME: usize = 10;
 const BY_HISTORY: usize = 8;
-/// How many of the best matches lend evidence to their neighbours, of code and of the rest.
-const SEEDS: usize = 5;
 
-/// These are given as a share of the best candidate's.
-const RELATIVE: [F; 32] = [
-    F::InCode,
-    F::InRemarks,
-    F::Ticked,
-    F::InBlocks,
-    F::Rare,
-    F::DefCode,
-    F::TitleCode,
-    F::SubjectsTitle,
-    F::Distinct,
-    F::Window,
-    F::BodyPairs,
-    F::TopDefs,
-    F::Folder,
+/// What a hub passes on. These and the rest of [`RELATIVE`] are given as a share of the best
+/// candidate's.
+const MATCHING: [F; 6] = [
     F::Text,
-    F::Title,
-    F::Prose,
-    F::Density,
+    F::Distinct,
     F::Coverage,
-    F::Compounds,
-    F::Purpose,
-    F::Path,
-    F::FileName,
-    F::DefinedWords,
-    F::BestDefinition,
-    F::BestForTitle,
-    F::DefinitionName,
-    F::BestLine,
-    F::BestTitleLine,
+    F::Code,
+    F::Window,
     F::Pairs,
+];
+const RELATIVE: [F; 8] = [
+    F::Purpose,
+    F::BestDefinition,
+    F::Definitions,
+    F::DefinitionName,
+    F::Path,
     F::Subjects,
-    F::SimilarCommits,
+    F::BestCommit,
+    F::RecentCommits,
+];
+/// Of these, only a share near the best says much.
+const SQUARED: [F; 5] = [
+    F::Coverage,
+    F::Pairs,
+    F::Definitions,
+    F::Subjects,
     F::BestCommit,
 ];
 
@@ -59,8 +49,10 @@ pub struct Candidate<'a> {
     pub file: File<'a>,
     pub values: Values,
     pub(super) definition: Option<Span>,
-    /// Before scaling: its score for the text, and for its best definition.
-    pub(super) strength: [f32; 2],
+    /// Its score for the text, in units of a term that only one file has.
+    pub(super) strength: f32,
+    /// How many of the prompt's telling words it holds.
+    pub(super) words: usize,
 }
 
 /// All that the model is told about a prompt.
@@ -73,8 +65,6 @@ pub struct Evidence<'a> {
     pub(super) words: usize,
     pub(super) telling_words: usize,
     pub(super) unknown: f32,
-    /// The score of a file that had every term, and the rarity of a term in one file only.
-    pub(super) ideal: [f32; 2],
 }
 
 impl<'a> Evidence<'a> {
@@ -86,281 +76,145 @@ impl<'a> Evidence<'a> {
     pub(super) fn of(index: &'a Index, prompt: &Prompt, least: usize) -> Self {
         let query = Query::new(index, prompt);
         let mut past = Past::new(&query);
-        let votes = past.votes(&query);
+        let mut ids = shortlist(&query, &past.votes(), least);
+        let mut legacies = Vec::new();
+        for hub in ids.iter().filter_map(|&id| index.get(id)) {
+            let heirs = neighbours::heirs(&query, hub);
+            legacies.extend((!heirs.is_empty()).then_some((hub.id(), heirs)));
+        }
+        ids.extend(legacies.iter().flat_map(|(_, heirs)| heirs));
+        ids.sort_unstable();
+        ids.dedup();
+
         let mut reader = Reader::default();
-        let files = (candidates(&query, &votes, least).into_iter()).filter_map(|id| index.get(id));
-        let read = |file| {
+        let read = |file: File<'a>| {
+            let (record, named) = (file.record(), query.named(file.id()));
             let mut values = Values::default();
-            let definition = reader.read(&query, file, &mut values);
-            standing(&query, file, &mut values);
+            let definition = reader.read(&query, &record, named, &mut values);
+            standing::read(&query, file, &record, named, &mut values);
+            // A word in the path says more of a file that has more in it.
+            let size = (record.header.length as f32).ln_1p() / 10.0;
+            values[F::Path] *= size.max(0.5);
             Candidate {
                 file,
                 values,
                 definition,
-                strength: [values[F::Text], values[F::BestDefinition]],
+                words: reader.telling_words(&query),
+                strength: 0.0,
             }
         };
+        let files = ids.into_iter().filter_map(|id| index.get(id));
         let mut candidates: Vec<Candidate> = files.map(read).collect();
-
-        let n = query.terms.len();
-        for (t, term) in query.terms.iter().enumerate() {
-            let st = |c: usize| reader.strengths[c * n + t].powf(super::knob("DP", 3.0));
-            let total: f32 = (0..candidates.len())
-                .filter(|&c| candidates[c].file.role() == Role::Source)
-                .map(st)
-                .sum();
-            for (c, it) in candidates.iter_mut().enumerate() {
-                it.values[F::Distinct] += term.weight * st(c) / (total + 0.5).sqrt();
-            }
+        distinguish(&query, &reader.strengths, &mut candidates);
+        for (hub, heirs) in &legacies {
+            pass_on(*hub, heirs, &mut candidates);
         }
-        let seeds = seeds(&candidates);
-        (seeds.iter()).for_each(|&(strength, file)| past.pull(file, strength));
-        let definers: Vec<(f32, File)> = best(
-            candidates
-                .iter()
-                .zip(0..)
-                .filter(|it| it.0.file.role() == Role::Source)
-                .map(|(it, at)| (it.values[F::DefinesSum] + it.values[F::DefinesTitle], at)),
-            3,
-        )
-        .into_iter()
-        .map(|(s, at)| (s.min(1.5), candidates[at as usize].file))
-        .collect();
+        let seeds = neighbours::seeds(&candidates);
+        past.pull(&seeds);
         for Candidate { file, values, .. } in &mut candidates {
-            for (s, d) in &definers {
-                if d.links().iter().any(|l| l.file() == file.id()) {
-                    values[F::ImportedByDefiner] += s / (d.links().len() as f32 + 1.0).sqrt();
-                }
-            }
-            let own = seeds.iter().find(|seed| seed.1.id() == file.id());
-            past.read(*file, own.map_or(0.0, |seed| seed.0), values);
-            let vote = votes.binary_search_by_key(&file.id(), |vote| vote.1);
-            values[F::SimilarCommits] = vote.map_or(0.0, |at| votes[at].0);
-            neighbours(&seeds, *file, values);
+            past.read(&seeds, *file, values);
+            neighbours::read(&seeds, *file, values);
         }
-        let ideal: f32 = query.terms.iter().map(|term| term.weight).sum();
-        for feature in RELATIVE {
-            let top = candidates
-                .iter()
-                .filter(|it| it.file.role() == Role::Source || super::knob("SMAX", 0.0) == 0.0)
-                .map(|it| it.values[feature])
-                .fold(0.0, f32::max);
-            // Where even the best is a faint match, it is not blown up to 1.
-            let scale = top
-                .max(super::knob("FLOOR", 0.1) * ideal.min(40.0))
-                .max(f32::EPSILON);
-            candidates
-                .iter_mut()
-                .for_each(|it| it.values[feature] = (it.values[feature] / scale).min(1.5));
-        }
-        let telling = prompt
-            .words
-            .iter()
-            .filter(|it| !it.is_chatter && !it.is_compound);
+        scale(&query, &mut candidates);
         Self {
             candidates,
             length: ((prompt.length.max(1) as f32 / 10.0).ln() / 8_f32.ln()).clamp(0.0, 1.0),
             words: prompt.length,
-            telling_words: telling.count(),
+            telling_words: prompt.words.iter().filter(|it| it.is_telling()).count(),
             unknown: query.unknown,
-            ideal: [ideal, super::query::rarity(1, index.len())],
         }
     }
 }
 
-fn candidates(query: &Query, votes: &[(f32, u32)], least: usize) -> Vec<u32> {
+/// The ids of the files that are worth a closer look, each once.
+fn shortlist(query: &Query, votes: &[(f32, u32)], least: usize) -> Vec<u32> {
     let mut scores = vec![0.0_f32; query.index.len()];
     let mut matching = Vec::new();
     for term in &query.terms {
         term.holders.files().for_each(|(id, strength)| {
             if let Some(score) = scores.get_mut(id as usize) {
-                matching.extend((*score == 0.0).then_some(id));
+                if *score == 0.0 {
+                    matching.push(id);
+                }
                 *score += term.weight * (f32::from(strength) + 1.0);
             }
         });
     }
     let roles = query.index.roles();
-    let is_code = |id: &u32| roles.get(*id as usize) == Some(&(Role::Source as u8));
-    let scored = |id: u32| (scores[id as usize], id);
-    let code = matching.iter().copied().filter(is_code).map(scored);
-    let rest = matching
-        .iter()
-        .copied()
-        .filter(|id| !is_code(id))
-        .map(scored);
+    let is_code = |it: &(f32, u32)| roles.get(it.1 as usize) == Some(&(Role::Source as u8));
+    let scored = matching.iter().map(|&id| (scores[id as usize], id));
     let named = query.named.iter().map(|(&id, named)| {
-        let mention = 10.0 * named.path + 4.0 * named.module + 4.0 * named.frame + named.message;
+        let defines = named.defines * if is_code(&(0.0, id)) { 1.0 } else { 0.3 };
         (
-            mention + named.defines * if is_code(&id) { 1.0 } else { 0.3 },
+            10.0 * named.path + 4.0 * named.frame + named.message + defines,
             id,
         )
     });
     let chosen = [
-        best(code, BY_TEXT.max(least)),
-        best(rest, BY_TEXT_NOT_CODE.max(least)),
-        best(named, BY_NAME),
+        best(scored.clone().filter(is_code), BY_TEXT.max(least)),
         best(
-            votes.iter().copied().filter(|vote| is_code(&vote.1)),
-            BY_HISTORY,
+            scored.filter(|it| !is_code(it)),
+            BY_TEXT_NOT_CODE.max(least),
         ),
+        best(named, BY_NAME),
+        best(votes.iter().copied().filter(is_code), BY_HISTORY),
     ];
-    // A hub holds a name that it only passes on.
-    let hubs = chosen[0]
-        .iter()
-        .take(SEEDS)
-        .filter_map(|it| query.index.get(it.1));
-    let passed_on = hubs
-        .flat_map(File::links)
-        .filter(|link| link.via() == Via::Reexport);
-    let behind =
-        passed_on.filter_map(|link| Some((*scores.get(link.file() as usize)?, link.file())));
-    let behind = best(summed(behind.collect()), SEEDS);
-    let mut ids: Vec<u32> = chosen
-        .iter()
-        .flatten()
-        .chain(&behind)
-        .map(|it| it.1)
-        .collect();
+    let mut ids: Vec<u32> = chosen.iter().flatten().map(|it| it.1).collect();
     ids.sort_unstable();
     ids.dedup();
     ids
 }
 
-/// What the file is, and how the prompt names it.
-fn standing(query: &Query, file: File, values: &mut Values) {
-    let named = query.named.get(&file.id()).copied().unwrap_or_default();
-    values[F::NamedPath] = named.path;
-    values[F::NamedModule] = named.module;
-    values[F::Frame] = named.frame;
-    values[F::FrameAny] = f32::from(named.frame > 0.0);
-    values[F::Message] = named.message.ln_1p();
-    values[F::NoHistory] = f32::from(file.commits().is_empty() && query.index.commits() > 100);
-    values[F::Lang] = f32::from(file.language().is_none() && file.role() == Role::Source);
-    values[F::Helper] =
-        f32::from(file.role() == Role::Test) * (file.importer_ids().len() as f32).ln_1p() / 3.0;
-    values[F::Tooling] = f32::from(
-        file.role() == Role::Source
-            && (terms::is_listed(
-                "scripts script tools ci bin build_tools utils release .github setup.py",
-                file.path().split('/').next().unwrap(),
-            )),
-    );
-    values[F::Defines] = named.defines.ln_1p();
-    values[F::Importers] = (file.importer_ids().len() as f32).ln_1p() / 5.0;
-    let passed_on = file
-        .links()
-        .iter()
-        .filter(|link| link.via() == Via::Reexport)
-        .count() as f32;
-    let own = file
-        .record()
-        .spans
-        .iter()
-        .filter(|span| span.kind().is_callable());
-    values[F::Hub] = passed_on / (passed_on + 1.0 + 2.0 * own.take(50).count() as f32);
-    let lower = file.path().to_ascii_lowercase();
-    values[F::Stub] = f32::from(
-        lower.ends_with(".pyi")
-            || lower.ends_with(".d.ts")
-            || lower.ends_with(".h")
-            || lower.ends_with("types.ts"),
-    );
-    values[F::Changelog] = f32::from(
-        file.role() != Role::Source
-            && ["change", "history", "release", "whats", "news"]
-                .iter()
-                .any(|w| lower.contains(w)),
-    );
-    values[F::Front] = f32::from(
-        terms::module_name(file.path())
-            != terms::file_stem(file.path().rsplit('/').next().unwrap()),
-    );
-    values[F::Depth] = (lower.matches('/').count() as f32).ln_1p();
-    values[F::Links] = (file.links().len() as f32).ln_1p() / 3.0;
-    let role = match file.role() {
-        Role::Source => return,
-        Role::Test if query.prompt.wants_tests => F::WantedTest,
-        Role::Docs if query.prompt.wants_docs => F::WantedDocs,
-        Role::Test => F::Test,
-        Role::Example => F::Example,
-        Role::Docs => F::Docs,
-        Role::Other => F::Other,
-        Role::Generated => F::Generated,
-    };
-    // Whoever gives a file's path means that file, whatever it is.
-    values[role] = 1.0 - named.path;
+/// Shares each term's weight among the candidates in which it is strong. `strengths` has a row
+/// of terms for each candidate.
+fn distinguish(query: &Query, strengths: &[f32], candidates: &mut [Candidate]) {
+    let rows = strengths.chunks(query.terms.len().max(1));
+    let mut rivalry = vec![0.5_f32; query.terms.len()];
+    for (row, candidate) in rows.clone().zip(&*candidates) {
+        if candidate.file.role() == Role::Source {
+            (rivalry.iter_mut().zip(row)).for_each(|(sum, strength)| *sum += strength.powi(3));
+        }
+    }
+    let shares = query.terms.iter().zip(rivalry);
+    let shares: Vec<f32> = shares.map(|(term, sum)| term.weight / sum.sqrt()).collect();
+    for (row, candidate) in rows.zip(candidates) {
+        let each = shares.iter().zip(row).map(|(share, it)| share * it.powi(3));
+        candidate.values[F::Distinct] = each.sum();
+    }
 }
 
-/// The best matches among code and among the rest, each with its strength up to 1.
-fn seeds<'a>(candidates: &[Candidate<'a>]) -> Vec<(f32, File<'a>)> {
-    let score = |it: &Candidate| it.strength[0] + it.strength[1];
-    let top = candidates.iter().map(score).fold(f32::EPSILON, f32::max);
-    let among = |code: bool| {
-        let all = candidates.iter().zip(0..);
-        let chosen = all.filter(|(it, _)| (it.file.role() == Role::Source) == code);
-        best(chosen.map(|(it, at)| (score(it), at)), SEEDS)
-    };
-    let seeds = among(true).into_iter().chain(among(false));
-    (seeds.map(|(score, at)| ((score / top).powi(3), candidates[at as usize].file))).collect()
-}
-
-fn neighbours(seeds: &[(f32, File)], file: File, values: &mut Values) {
-    let link = |from: File, to: File| {
-        let at = from
-            .links()
-            .binary_search_by_key(&to.id(), |link| link.file());
-        at.ok().map(|at| from.links()[at].via())
-    };
-    let thinned = |among: usize| 1.0 / (among as f32 + 1.0).sqrt();
-    let name = terms::module_name(file.path()).trim_start_matches('_');
-    for &(strength, seed) in seeds.iter().filter(|seed| seed.1.id() != file.id()) {
-        let is_code = seed.role() == Role::Source;
-        let feature = match link(seed, file) {
-            None => None,
-            Some(Via::Reexport) => Some(F::Reexported),
-            Some(_) if is_code => Some(F::ImportedByMatch),
-            Some(_) => Some(F::ImportedByTest),
-        };
-        if let Some(feature) = feature {
-            values[feature] += strength * thinned(seed.links().len());
-        }
-        if is_code
-            && seed.path().rsplit_once('/').map(|p| p.0)
-                == file.path().rsplit_once('/').map(|p| p.0)
-        {
-            values[F::Siblings] = values[F::Siblings].max(strength);
-        }
-        if is_code && link(file, seed).is_some() {
-            values[F::ImportsMatch] += strength * thinned(seed.importer_ids().len());
-        }
-        if !is_code {
-            let folder = seed.path().rsplit('/').nth(1).unwrap_or("");
-            if folder.split(['_', '-']).any(|w| {
-                w.len() > 2
-                    && w != "tests"
-                    && w != "test"
-                    && w != "src"
-                    && file
-                        .path()
-                        .split(['/', '.', '_'])
-                        .any(|p| p.trim_end_matches('s') == w.trim_end_matches('s'))
-            }) {
-                values[F::TwinFolder] = values[F::TwinFolder].max(strength);
+/// Gives a hub's matches to the files behind it, and leaves it half.
+fn pass_on(hub: u32, heirs: &[u32], candidates: &mut [Candidate]) {
+    let found = candidates.iter().find(|it| it.file.id() == hub);
+    let legacy = found.map(|hub| hub.values).unwrap_or_default();
+    for Candidate { file, values, .. } in candidates {
+        if file.id() == hub {
+            MATCHING
+                .into_iter()
+                .for_each(|feature| values[feature] /= 2.0);
+        } else if heirs.contains(&file.id()) {
+            for feature in MATCHING {
+                values[feature] = values[feature].max(legacy[feature]);
             }
-        }
-        if !is_code && subject_of(seed.path()).eq_ignore_ascii_case(name) {
-            values[F::Twin] = values[F::Twin].max(strength);
         }
     }
 }
 
-/// The name of what a test or a page is about.
-fn subject_of(path: &str) -> &str {
-    let name = terms::module_name(path);
-    let name = name.strip_prefix("test_").unwrap_or(name);
-    let endings = ["_test", "_tests", "_spec", "Test", "Tests"];
-    endings
-        .iter()
-        .find_map(|ending| name.strip_suffix(ending))
-        .unwrap_or(name)
+fn scale(query: &Query, candidates: &mut [Candidate]) {
+    let rarest = rarity(1, query.index.len()).max(f32::EPSILON);
+    (candidates.iter_mut()).for_each(|it| it.strength = it.values[F::Text] / rarest);
+    // Where even the best is a faint match, it is not blown up to 1.
+    let ideal: f32 = query.terms.iter().map(|term| term.weight).sum();
+    let faint = (0.25 * ideal).clamp(f32::EPSILON, 10.0);
+    for feature in MATCHING.into_iter().chain(RELATIVE) {
+        let top = (candidates.iter().map(|it| it.values[feature])).fold(faint, f32::max);
+        (candidates.iter_mut()).for_each(|it| it.values[feature] /= top);
+    }
+    for Candidate { values, .. } in candidates {
+        for feature in SQUARED {
+            values[feature] = values[feature].powi(2);
+        }
+        values[F::AsideMatching] *= values[F::Text];
+        values[F::LatelyMatching] = values[F::Lately] * values[F::Text];
+    }
 }

@@ -7,15 +7,19 @@ mod block;
 mod content;
 mod evidence;
 mod feature;
+mod mention;
 mod model;
+mod neighbours;
 mod past;
 mod prompt;
 mod query;
+mod standing;
 mod weights;
+mod wording;
 
 use serde::Serialize;
 
-pub use block::{MIN_SURENESS, Suggestion, is_request, suggest};
+pub use block::{Suggestion, is_request, suggest};
 pub use evidence::{Candidate, Evidence};
 pub use feature::{FEATURES, Feature, Values};
 pub use model::{Judgement, Model, SIGNS};
@@ -111,21 +115,4 @@ fn best(scored: impl IntoIterator<Item = (f32, u32)>, count: usize) -> Vec<(f32,
         }
     }
     best
-}
-
-/// One score for each id, in the order of the ids.
-fn summed(mut scored: Vec<(f32, u32)>) -> Vec<(f32, u32)> {
-    scored.sort_by_key(|one| one.1);
-    let groups = scored.chunk_by(|a, b| a.1 == b.1);
-    (groups.map(|group| (group.iter().map(|one| one.0).sum(), group[0].1))).collect()
-}
-
-pub(crate) fn knob(name: &str, value: f32) -> f32 {
-    static K: std::sync::OnceLock<Vec<(String, f32)>> = std::sync::OnceLock::new();
-    let k = K.get_or_init(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k, v.parse().ok()?)))
-            .collect()
-    });
-    k.iter().find(|it| it.0 == name).map_or(value, |it| it.1)
 }

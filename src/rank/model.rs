@@ -6,15 +6,13 @@ use super::feature::{FEATURES, Feature, Values};
 /// The most files that the hook names.
 pub const MAX_NAMED: usize = 3;
 /// A file after the first is named only if it is at least this likely.
-const MIN_SHARE: f32 = 0.08;
+const MIN_SHARE: f32 = 0.025;
 
 /// What sureness is judged by.
-pub const SIGNS: [&str; 10] = [
+pub const SIGNS: [&str; 8] = [
     "bias",
     "share",
     "strength",
-    "fit",
-    "definition",
     "exact",
     "telling_words",
     "chatter",
@@ -78,20 +76,12 @@ impl Model {
             .sum::<f32>()
             .clamp(0.02, 0.98);
         let first = &evidence.candidates[first];
-        let [ideal, rarest] = evidence.ideal.map(|value| value.max(f32::EPSILON));
-        let exact = [
-            Feature::NamedPath,
-            Feature::NamedModule,
-            Feature::Frame,
-            Feature::DefinesTitle,
-        ];
+        let exact = [Feature::NamedPath, Feature::Frame, Feature::Defines];
         let telling = evidence.telling_words as f32;
         let signs = [
             1.0,
             (share / (1.0 - share)).ln(),
-            (first.strength[0] / rarest).ln_1p(),
-            first.strength[0] / ideal,
-            first.strength[1] / ideal,
+            first.strength.ln_1p(),
             exact
                 .map(|feature| first.values[feature])
                 .iter()
@@ -107,11 +97,15 @@ impl Model {
             .zip(self.signs)
             .map(|(sign, weight)| sign * weight)
             .sum();
+        // With few rivals, as in a small project, one stray word would win all the belief.
+        let is_named = |feature| first.values[feature] > 0.2;
+        let is_grounded = first.words >= 2.min(evidence.telling_words.div_ceil(2))
+            || exact.into_iter().chain([Feature::Name]).any(is_named);
         Judgement {
             order,
             named,
             signs,
-            sureness: 1.0 / (1.0 + (-odds).exp()),
+            sureness: f32::from(is_grounded) / (1.0 + (-odds).exp()),
         }
     }
 }

@@ -2,23 +2,63 @@
 
 use rustc_hash::FxHashMap;
 
-use super::prompt::{Counts, Mention, Name, Prompt, Word};
-use crate::index::terms::{self, Term};
+use super::mention::MAX_NAMESAKES;
+use super::prompt::{Counts, Name, Prompt, Word};
+use super::wording::Tone;
+use crate::index::terms::Term;
 use crate::index::{Holders, Index, Role};
 
-const MAX_TERMS: usize = 64;
+const MAX_TERMS: usize = 48;
 const MAX_NAMES: usize = 40;
-/// A name that more files have than this points at none of them.
-const MAX_NAMESAKES: usize = 400;
+/// A phrase that more files hold than this is no quotation.
+const MAX_QUOTED: usize = 10;
 
 #[derive(Debug)]
 pub(super) struct QueryTerm<'a> {
     pub word: &'a Word,
     pub holders: Holders<'a>,
-    /// Its inverse document frequency.
-    pub rarity: f32,
-    /// Its rarity times its weight in the prompt.
+    /// How much it says of a file, mostly by its rarity.
+    pub worth: f32,
+    /// Its worth times its weight in the prompt.
     pub weight: f32,
+    /// Its worth if it is in the first line.
+    pub in_title: f32,
+}
+
+impl<'a> QueryTerm<'a> {
+    fn new(word: &'a Word, holders: Holders<'a>, files: usize) -> Self {
+        let by_tone = match word.tone {
+            Tone::Chatter => 0.5,
+            Tone::Filler => 0.55,
+            Tone::Telling => 1.0,
+        };
+        let by_code = if word.is_code { 1.5 } else { 1.0 };
+        let by_part = if word.is_part { 0.8 } else { 1.0 };
+        let by_rarity = 3.0 * (rarity(holders.count, files) / 3.0).powf(0.8);
+        let worth = by_rarity * by_tone * by_code * by_part;
+        Self {
+            word,
+            holders,
+            worth,
+            weight: worth * word.counts.weight(),
+            in_title: worth * word.counts.title.min(1.0),
+        }
+    }
+
+    /// A topic is strong in the files that have it at all, where an ordinary word is spread thin.
+    fn heed_spread(&mut self, roles: &[u8]) {
+        let (mut files, mut sum) = (0_u32, 0_u32);
+        self.holders.files().for_each(|(id, strength)| {
+            let is_source = u32::from(roles.get(id as usize) == Some(&(Role::Source as u8)));
+            files += is_source;
+            sum += is_source * u32::from(strength);
+        });
+        let usual = (sum as f32 / 254.0 + 0.5) / (files as f32 + 1.0);
+        let times = (1.5 * (usual - 0.5)).exp();
+        for value in [&mut self.worth, &mut self.weight, &mut self.in_title] {
+            *value *= times;
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -32,15 +72,13 @@ pub(super) struct QueryName<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Named {
     pub path: f32,
-    pub module: f32,
     /// 1 for the innermost frame of a stack trace, and less further out.
     pub frame: f32,
+    pub line: Option<u32>,
     /// It defines names of the prompt.
     pub defines: f32,
-    pub line: Option<u32>,
-    /// It holds phrases of the prompt, and this one of them.
+    /// It holds phrases of the prompt.
     pub message: f32,
-    pub phrase: Option<Term>,
 }
 
 #[derive(Debug)]
@@ -55,6 +93,7 @@ pub(super) struct Query<'a> {
     pub unknown: f32,
 }
 
+/// The inverse document frequency.
 pub(super) fn rarity(holders: usize, all: usize) -> f32 {
     ((all.saturating_sub(holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln_1p()
 }
@@ -62,58 +101,21 @@ pub(super) fn rarity(holders: usize, all: usize) -> f32 {
 impl<'a> Query<'a> {
     pub(super) fn new(index: &'a Index, prompt: &'a Prompt) -> Self {
         let (mut terms, mut known, mut telling) = (Vec::new(), 0.0, f32::EPSILON);
-        let sources = index.roles().iter().filter(|r| **r == 0).count();
         for word in &prompt.words {
             let holders = index.find(word.term);
-            if !word.is_compound && !word.is_chatter {
-                telling += word.counts.weight();
-                known += word.counts.weight() * f32::from(holders.count > 0);
+            let weight = word.counts.weight() * f32::from(word.is_telling());
+            telling += weight;
+            known += weight * f32::from(holders.count > 0);
+            // A word that is only in commits' subjects still leads to their files.
+            if holders.count > 0 || index.history.find(word.term).0 > 0 {
+                terms.push(QueryTerm::new(word, holders, index.len()));
             }
-            use super::knob as k;
-            let roles = index.roles();
-            let (mut n, mut sum, mut top, mut all) = (0.0_f32, 0.0, 0.0_f32, 0.0_f32);
-            for (id, strength) in holders.files() {
-                all += 1.0;
-                if roles[id as usize] == 0 {
-                    n += 1.0;
-                    sum += strength as f32 / 254.0;
-                    top = top.max(strength as f32 / 254.0);
-                }
-            }
-            let src = if all as usize >= holders.count {
-                n
-            } else {
-                n.max(holders.count as f32 * sources as f32 / index.len() as f32)
-            };
-            let subj = rarity(
-                index.history.find(word.term).0 as usize,
-                index.commits().max(1),
-            ) / rarity(0, index.commits().max(1));
-            let r = rarity(holders.count, index.len()).powf(1.0 - k("SRC", 0.0))
-                * rarity(src as usize, sources).powf(k("SRC", 0.0));
-            let r = 3.0 * (r / 3.0).powf(k("IDF", 1.0));
-            let f = |b: bool| f32::from(b);
-            let rarity = r
-                * (k("BURST", 0.0) * ((sum + 0.5) / (n + 1.0) - 0.5)
-                    + k("TOP", 0.0) * (top - 0.9)
-                    + k("SUBJ", 0.0) * (subj - 0.6)
-                    + k("CHAT", -0.7) * f(word.is_chatter)
-                    + k("WEAK", 0.0) * f(word.is_weak)
-                    + k("COMP", 0.0) * f(word.is_compound)
-                    + k("CODEY", 0.0) * f(word.is_code)
-                    + k("PLAIN", 0.0) * f(!word.is_plain && !word.is_compound))
-                .exp();
-            terms.extend((holders.count > 0).then_some(QueryTerm {
-                word,
-                holders,
-                rarity,
-                weight: rarity
-                    * word.counts.weight()
-                    * (word.first as f32 / 20.0 + 1.0).powf(-k("POS", 0.0)),
-            }));
         }
-        terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let heaviest = |a: &QueryTerm, b: &QueryTerm| b.weight.total_cmp(&a.weight);
+        terms.sort_by(heaviest);
         terms.truncate(MAX_TERMS);
+        (terms.iter_mut()).for_each(|term| term.heed_spread(index.roles()));
+        terms.sort_by(heaviest);
         let mut query = Self {
             index,
             prompt,
@@ -124,35 +126,29 @@ impl<'a> Query<'a> {
         };
         query.find_definitions();
         query.find_mentions();
-        for &phrase in &prompt.phrases {
-            let holders = index.find(phrase);
-            if holders.count <= 10 {
-                for (id, _) in holders.files() {
-                    let named = query.named.entry(id).or_default();
-                    named.message += 1.0 / holders.count.max(1) as f32;
-                    named.phrase = Some(phrase);
-                }
-            }
-        }
+        query.find_messages();
         query
     }
 
+    pub(super) fn named(&self, id: u32) -> Named {
+        self.named.get(&id).copied().unwrap_or_default()
+    }
+
     fn find_definitions(&mut self) {
-        let weight = |name: &Name| name.counts.weight() * name.certainty;
-        let mut names: Vec<&Name> = self.prompt.names.iter().collect();
-        names.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+        let mut names: Vec<_> = (self.prompt.names.iter().map(|it| (it.weight(), it))).collect();
+        names.sort_by(|a, b| b.0.total_cmp(&a.0));
         let roles = self.index.roles();
-        for name in names.into_iter().take(MAX_NAMES) {
+        for (weight, name) in names.into_iter().take(MAX_NAMES) {
             let holders = self.index.find(name.key);
             if holders.count > MAX_NAMESAKES {
                 continue;
             }
-            let share = |&(id, _): &(u32, u8)| match roles.get(id as usize) {
+            let share = |(id, _): (u32, u8)| match roles.get(id as usize) {
                 Some(&role) if role == Role::Source as u8 => 1.0,
                 _ => 0.25,
             };
-            let rivals: f32 = holders.files().map(|file| share(&file)).sum();
-            let weight = weight(name) / rivals.max(1.0).powf(super::knob("RIV", 0.75));
+            let rivals: f32 = holders.files().map(share).sum();
+            let weight = weight / rivals.max(1.0).powf(0.75);
             for (id, _) in holders.files() {
                 self.named.entry(id).or_default().defines += weight;
             }
@@ -165,77 +161,32 @@ impl<'a> Query<'a> {
         let python_frames = mentions.iter().rev().filter(|it| it.is_python_frame);
         let mut depth = 0.0;
         for mention in python_frames.chain(mentions.iter().filter(|it| !it.is_python_frame)) {
-            let files = self.files_of(mention);
+            let files = mention.files(self.index);
             let share = 1.0 / files.len() as f32;
-            let Counts { title, prose, code } = mention.counts;
-            let is_frame = mention.is_python_frame || (mention.line.is_some() && code > 0.0);
-            depth += f32::from(is_frame && !files.is_empty());
-            let place = if title > 0.0 {
-                1.0
-            } else if prose > 0.0 {
-                0.7
-            } else {
-                0.35
+            depth += f32::from(mention.is_frame() && !files.is_empty());
+            let place = match mention.counts {
+                Counts { title, .. } if title > 0.0 => 1.0,
+                Counts { prose, .. } if prose > 0.0 => 0.7,
+                _ => 0.35,
             };
             for id in files {
                 let named = self.named.entry(id).or_default();
                 named.line = named.line.or(mention.line);
-                let (way, value) = match mention.is_module {
-                    true => (&mut named.module, share * place),
-                    false if is_frame => (&mut named.frame, share / depth.sqrt()),
-                    false => (&mut named.path, share * place),
-                };
-                *way = way.max(value);
-            }
-        }
-    }
-
-    /// The files that fit a mention best. A module may be followed by the names of its members.
-    fn files_of(&self, mention: &Mention) -> Vec<u32> {
-        let parts: Vec<&str> = mention.parts.iter().map(String::as_str).collect();
-        if !mention.is_module {
-            return self.ending_in(
-                &parts,
-                1 + usize::from(!parts[parts.len() - 1].contains('.')),
-            );
-        }
-        let prefixes = (2..=parts.len().min(8)).rev();
-        (prefixes.map(|length| self.ending_in(&parts[..length], 2)))
-            .find(|files| !files.is_empty())
-            .unwrap_or_default()
-    }
-
-    /// The files whose paths share the longest ending with `parts`, of at least `least` parts.
-    fn ending_in(&self, parts: &[&str], least: usize) -> Vec<u32> {
-        let has_extension = parts.last().is_some_and(|name| name.contains('.'));
-        let key = terms::module_key(terms::module_name(&parts.join("/")));
-        let (mut best, mut files) = (least, Vec::new());
-        for (id, _) in self.index.find(key).files().take(MAX_NAMESAKES) {
-            let path = self.index.get(id).map_or("", |file| file.path());
-            let mut own = path.rsplit('/');
-            let mut name = own.next().unwrap_or_default();
-            if !has_extension {
-                let (stem, module) = (terms::file_stem(name), terms::module_name(path));
-                name = if stem == module {
-                    stem
+                if mention.is_frame() {
+                    named.frame = named.frame.max(share / depth.sqrt());
                 } else {
-                    own.find(|it| *it == module).unwrap_or(stem)
-                };
+                    named.path = named.path.max(share * place);
+                }
             }
-            let own = std::iter::once(name)
-                .chain(own)
-                .filter(|part| *part != "src");
-            let given = parts.iter().rev().filter(|part| **part != "src");
-            let shared =
-                (own.zip(given)).take_while(|(own, given)| own.eq_ignore_ascii_case(given));
-            // The whole path beats a longer one with the same ending.
-            let is_whole = path.eq_ignore_ascii_case(&parts.join("/"));
-            let shared = shared.count() + 2 * usize::from(is_whole);
-            if shared > best {
-                (best, files) = (shared, Vec::new());
-            }
-            files.extend((shared == best).then_some(id));
         }
-        files
+    }
+
+    fn find_messages(&mut self) {
+        let found = self.prompt.phrases.iter().map(|&key| self.index.find(key));
+        for holders in found.filter(|holders| holders.count <= MAX_QUOTED) {
+            for (id, _) in holders.files() {
+                self.named.entry(id).or_default().message += 1.0 / holders.count.max(1) as f32;
+            }
+        }
     }
 }

@@ -6,63 +6,61 @@ use super::model::Model;
 #[allow(clippy::approx_constant, reason = "a weight may come out near one by chance")]
 pub const FITTED: Model = Model {
     weights: [
-        [ 2.08,  0.50], // text
-        [ 0.27,  0.69], // title
-        [ 1.34,  0.89], // prose
-[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],[0.0,0.0],
-        [ 0.37,  0.37], // coverage
-        [-0.17, -0.43], // density
-        [ 0.47,  0.33], // compounds
-        [ 0.34,  0.44], // purpose
-        [ 1.11,  1.23], // path
-        [-0.36, -0.01], // file_name
-        [ 0.82,  0.41], // name_in_title
-        [-0.17,  0.13], // defined_words
-        [ 0.94,  1.62], // best_definition
-        [-0.03,  0.86], // best_for_title
-        [ 0.33,  0.85], // definition_name
-        [ 0.90,  0.72], // best_line
-        [-0.59, -1.15], // best_title_line
-        [ 0.80,  1.01], // pairs
-        [ 0.91,  0.86], // defines
-        [ 0.08, -0.43], // defines_title
-        [ 0.60,  0.10], // defines_member
-        [ 3.16,  2.82], // named_path
-        [-0.24, -0.56], // named_module
-        [ 1.80,  1.93], // frame
-        [ 0.78,  0.59], // subjects
-        [ 0.82, -0.19], // similar_commits
-        [ 0.52,  0.96], // best_commit
-        [-0.01,  0.63], // changed_with
-        [-0.32, -1.68], // changes
-        [ 0.86,  0.31], // lately
-        [ 0.55,  0.78], // just_now
-        [ 0.42,  0.52], // imported_by_match
-        [ 0.11,  0.04], // imports_match
-        [-0.21,  0.42], // imported_by_test
-        [ 0.49,  0.16], // reexported
-        [-0.63, -0.97], // hub
-        [-0.71, -0.27], // importers
-        [ 0.88,  0.74], // twin
-        [ 0.40,  0.61], // size
-        [-3.38, -3.89], // test
-        [-1.08, -1.76], // example
-        [-1.90, -2.67], // docs
-        [-0.70, -0.93], // other
-        [-0.56, -0.73], // generated
-        [-0.03, -0.81], // wanted_test
-        [ 0.54,  0.10], // wanted_docs
+        [ 0.98,  0.87], // text
+        [ 1.21,  1.10], // distinct
+        [ 1.06,  0.57], // coverage
+        [ 0.93,  1.06], // code
+        [ 0.17,  0.32], // purpose
+        [ 0.82,  1.00], // message
+        [ 0.99,  0.74], // window
+        [ 0.86,  0.83], // pairs
+        [ 0.79,  1.08], // best_definition
+        [ 0.54,  0.75], // definitions
+        [ 0.16,  0.42], // definition_name
+        [ 0.88,  0.67], // defines
+        [-0.61, -0.16], // functions
+        [ 1.15,  0.87], // path
+        [ 0.72,  0.81], // name
+        [ 0.58,  0.67], // exact_name
+        [ 0.75,  1.06], // folder
+        [-0.31, -0.65], // front
+        [ 1.95,  1.74], // named_path
+        [ 0.95,  1.08], // frame
+        [ 0.72,  0.66], // subjects
+        [ 0.73,  1.05], // best_commit
+        [ 0.80,  0.22], // recent_commits
+        [ 0.53,  0.61], // changed_with
+        [-0.25, -1.03], // changes
+        [ 1.90,  1.61], // lately
+        [-1.30, -1.25], // lately_matching
+        [ 0.41,  0.70], // just_now
+        [ 0.58,  0.71], // imported_by_match
+        [ 0.34,  0.55], // imported_by_test
+        [ 0.29,  0.53], // twin
+        [ 0.18,  0.36], // sibling
+        [-2.08, -2.10], // test
+        [-0.20, -0.27], // example
+        [-0.17, -0.41], // docs
+        [ 0.05,  0.00], // other
+        [-2.11, -2.16], // generated
+        [-0.55, -1.02], // aside_matching
+        [-1.20, -1.52], // aside_size
+        [-1.70, -1.54], // changelog
+        [-1.09, -1.00], // declarations
+        [ 0.84,  0.69], // unparsed
+        [ 0.11, -0.25], // wanted_test
+        [ 0.48,  0.15], // asked_test
+        [ 0.92,  0.64], // wanted_docs
+        [ 0.15,  0.13], // wanted_other
     ],
     signs: [
-        -0.30, // bias
-         0.68, // share
-         0.78, // strength
-        -0.25, // fit
-         0.25, // definition
-         0.15, // exact
-         0.02, // telling_words
-        -1.97, // chatter
-        -1.52, // unknown
-         0.28, // length
+        -0.85, // bias
+         0.63, // share
+         0.72, // strength
+         0.48, // exact
+         0.20, // telling_words
+        -1.60, // chatter
+        -1.21, // unknown
+        -0.13, // length
     ],
 };

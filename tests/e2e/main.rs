@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod autocontext;
 mod bench;
 mod compress;
 mod dashboard;

@@ -26,6 +26,10 @@ pub struct Task {
     /// How much it counts in fitting.
     #[serde(default = "one")]
     pub weight: f32,
+    /// It was typed in a conversation, and `gold` is merely what the agent went on to open. It
+    /// teaches when to speak, and not the order.
+    #[serde(default)]
+    pub typed: bool,
     /// The name of its file.
     #[serde(skip)]
     pub set: String,

@@ -4,18 +4,22 @@
 //! add requests about tests, documentation and settings, and prompts that are best met with silence.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tare::host::transcript::{self, Event};
-use tare::index::{Role, git as history};
+use tare::index::git::{self as history, Commit};
+use tare::index::{Index, Role};
 
 use crate::corpus::{Corpus, Task, git};
 
-/// How many of the commits after a prepared one become tasks for its index.
-const FOLLOWING: usize = 25;
+/// A commit becomes a task for the index of an ancestor that is at most this many commits away.
+const MAX_DISTANCE: usize = 20;
+const MAX_PER_REPOSITORY: usize = 250;
 const MAX_GOLD: usize = 3;
 const WEIGHT: f32 = 0.25;
+/// A subject with one of these is not something that a person would ask for.
+const ROUTINE: &str = "bump release upgrade revert depend typo changelog prepare";
 
 fn print(task: &Task) -> Result<()> {
     println!("{}", serde_json::to_string(task)?);
@@ -23,66 +27,80 @@ fn print(task: &Task) -> Result<()> {
 }
 
 pub fn subjects(corpus: &Corpus, tasks: &[Task]) -> Result<()> {
-    // Each commit goes with the nearest prepared one before it.
-    let mut nearest: BTreeMap<String, (usize, &Task)> = BTreeMap::new();
-    for task in tasks {
-        let range = format!("{}..HEAD", task.base_commit);
-        let list = [
-            "rev-list",
-            "--no-merges",
-            "--ancestry-path",
-            "--reverse",
-            &range,
-        ];
-        let after = git(&corpus.clone_of(&task.repo), &list)?;
-        for (distance, id) in after.lines().take(FOLLOWING).enumerate() {
-            let best = nearest.entry(id.to_owned()).or_insert((distance, task));
-            if distance < best.0 {
-                *best = (distance, task);
+    let repos: BTreeSet<&str> = tasks.iter().map(|task| task.repo.as_str()).collect();
+    let mut asked: BTreeSet<String> = tasks.iter().map(|task| task.prompt.clone()).collect();
+    for repo in repos {
+        let clone = corpus.clone_of(repo);
+        let following = following(&clone, tasks.iter().filter(|task| task.repo == repo))?;
+        let mut derived = Vec::new();
+        for chunk in following.chunks(MAX_PER_REPOSITORY) {
+            let ids = chunk.iter().map(|(id, _)| id.as_str());
+            let revisions: Vec<&str> = std::iter::once("--no-walk").chain(ids).collect();
+            for commit in history::log(&clone, &revisions, chunk.len()) {
+                let base = chunk.iter().find(|(id, _)| *id == commit.id);
+                let base = base.context("git gave a commit that was not asked for")?.1;
+                let task = as_task(&commit, base, &corpus.index(base)?);
+                derived.extend(task.filter(|task| asked.insert(task.prompt.clone())));
+            }
+            if derived.len() >= MAX_PER_REPOSITORY {
+                break;
             }
         }
-    }
-    for (id, (_, task)) in nearest {
-        let commit = history::log(&corpus.clone_of(&task.repo), &[&id], 1).pop();
-        let commit = commit.context("a listed commit is missing")?;
-        let index = corpus.index(task)?;
-        let changed: Vec<_> = commit
-            .changed
+        derived
             .iter()
-            .filter_map(|it| index.file(it))
-            .collect();
-        let has_code = changed.iter().any(|file| file.role() == Role::Source);
-        let gold = (changed.iter()).filter(|file| !has_code || file.role() == Role::Source);
-        let gold: Vec<String> = gold.map(|file| file.path().to_owned()).collect();
-        let prompt = as_request(&commit.subject);
-        let is_routine = [
-            "bump",
-            "release",
-            "upgrade",
-            "revert",
-            "depend",
-            "typo",
-            "changelog",
-            "prepare",
-        ]
-        .iter()
-        .any(|word| commit.subject.to_lowercase().contains(word));
-        let is_new = !tasks.iter().any(|known| known.prompt == prompt);
-        if (1..=MAX_GOLD).contains(&gold.len())
-            && prompt.split(' ').count() >= 4
-            && !is_routine
-            && is_new
-        {
-            print(&Task {
-                id,
-                prompt,
-                gold,
-                weight: WEIGHT,
-                ..task.clone()
-            })?;
-        }
+            .take(MAX_PER_REPOSITORY)
+            .try_for_each(print)?;
     }
     Ok(())
+}
+
+/// The commits that follow those of `tasks`, nearest first, each with the task that it is nearest.
+fn following<'a>(
+    clone: &Path,
+    tasks: impl Iterator<Item = &'a Task>,
+) -> Result<Vec<(String, &'a Task)>> {
+    let mut nearest: BTreeMap<&str, (usize, &Task)> = tasks
+        .map(|task| (task.base_commit.as_str(), (0, task)))
+        .collect();
+    let oldest_first = ["rev-list", "--topo-order", "--reverse", "--parents", "HEAD"];
+    let (graph, mut found) = (git(clone, &oldest_first)?, Vec::new());
+    for (id, parents) in graph.lines().filter_map(|line| line.split_once(' ')) {
+        let known = parents.split(' ').filter_map(|parent| nearest.get(parent));
+        if let Some(&(distance, task)) = known.min_by_key(|it| it.0)
+            && distance < MAX_DISTANCE
+        {
+            nearest.entry(id).or_insert((distance + 1, task));
+            found.extend((!parents.contains(' ')).then(|| (distance, id.to_owned(), task)));
+        }
+    }
+    found.sort_by_key(|it| it.0);
+    Ok(found.into_iter().map(|(_, id, task)| (id, task)).collect())
+}
+
+/// Gold is the source files that the commit changed, or all its files if none is source.
+fn as_task(commit: &Commit, base: &Task, index: &Index) -> Option<Task> {
+    let changed = commit.changed.iter().filter_map(|path| index.file(path));
+    let has_code = changed.clone().any(|file| file.role() == Role::Source);
+    let gold = changed.filter(|file| !has_code || file.role() == Role::Source);
+    let gold: Vec<String> = gold.map(|file| file.path().to_owned()).collect();
+    let (prompt, subject) = (as_request(&commit.subject), commit.subject.to_lowercase());
+    let is_routine = ROUTINE.split(' ').any(|word| subject.contains(word));
+    let is_usable = (1..=MAX_GOLD).contains(&gold.len()) && prompt.split(' ').count() >= 4;
+    // A person who wants a page or a test changed says so, which a subject often does not.
+    let kinds = ["test", "doc", "readme", "example", "bench"];
+    let is_like_a_request = has_code || kinds.iter().any(|kind| subject.contains(kind));
+    (is_usable && !is_routine).then(|| Task {
+        id: commit.id.clone(),
+        prompt,
+        gold,
+        weight: if is_like_a_request {
+            WEIGHT
+        } else {
+            WEIGHT / 5.0
+        },
+        typed: false,
+        ..base.clone()
+    })
 }
 
 /// A subject without its `fix(scope):` and its `(#123)`. A person would say that it is about tests
@@ -152,6 +170,7 @@ pub fn typed(corpus: &Corpus, repo: &str, transcripts: PathBuf) -> Result<()> {
                     .map(String::from)
                     .collect(),
                 weight: WEIGHT,
+                typed: true,
                 set: String::new(),
             })?;
         }

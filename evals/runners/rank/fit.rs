@@ -9,116 +9,152 @@ use rayon::prelude::*;
 use tare::rank::{FEATURES, Feature, Model, SIGNS};
 
 use crate::measure::Case;
-use crate::minimize::{dot, minimize};
+use crate::minimize::{Shape, add, minimize};
 
 /// The cost of a weight's square, and of the square of its change from short prompts to long.
-const RIDGE: f64 = 0.15;
-const RIDGE_ON_CHANGE: f64 = 0.4;
+const RIDGE: [f64; 2] = [0.5, 2.0];
+/// Few tasks have a vendored rival, so this weight is drawn towards a penalty and not towards 0.
+const GENERATED: f64 = -2.5;
 const FOLDS: usize = 7;
+/// A candidate with less of the belief than this is left out of the curvature, to save time.
+const FAINT: f64 = 0.004;
+
+/// Which features a model may use.
+pub type Uses = [bool; FEATURES];
 
 pub fn on_all(cases: &[Case]) -> Model {
-    fit(&cases.iter().collect::<Vec<_>>(), &|_| true)
+    let mut start = vec![0.0; 2 * FEATURES];
+    fit(&cases.iter().collect::<Vec<_>>(), [true; _], &mut start)
 }
 
-/// For each case, a model that has seen no task of its repository.
-pub fn held_out(cases: &[Case], uses: &(dyn Fn(Feature) -> bool + Sync)) -> Vec<Model> {
-    let repos: BTreeSet<&str> = cases.iter().map(|case| case.task.repo.as_str()).collect();
-    let fold = |case: &Case| repos.range(..case.task.repo.as_str()).count() % FOLDS;
-    let without = |held| {
-        fit(
-            &cases
-                .iter()
-                .filter(|it| fold(it) != held)
-                .collect::<Vec<_>>(),
-            uses,
-        )
-    };
-    let models: Vec<Model> = (0..FOLDS).into_par_iter().map(without).collect();
-    cases
-        .iter()
-        .map(|case| models[fold(case)].clone())
-        .collect()
+/// Cross-validation by repository.
+pub struct Folds<'a> {
+    cases: &'a [Case<'a>],
+    /// For each case.
+    folds: Vec<usize>,
+    /// For each fold, the weights last fitted without it, from which the next search starts.
+    points: Vec<Vec<f64>>,
 }
 
-fn fit(cases: &[&Case], uses: &dyn Fn(Feature) -> bool) -> Model {
-    let used = Feature::ALL.map(uses);
-    let answerable = cases
-        .iter()
-        .filter(|case| case.is_request && case.is_gold.contains(&true));
-    let answerable: Vec<&Case> = answerable.copied().collect();
-    let point = minimize(vec![0.0; 2 * FEATURES], |point| {
-        order_loss(&answerable, &used, point)
-    });
+impl<'a> Folds<'a> {
+    pub fn new(cases: &'a [Case<'a>]) -> Self {
+        let repos: BTreeSet<&str> = cases.iter().map(|case| case.task.repo.as_str()).collect();
+        let fold = |case: &Case| repos.range(..case.task.repo.as_str()).count() % FOLDS;
+        Self {
+            cases,
+            folds: cases.iter().map(fold).collect(),
+            points: vec![vec![0.0; 2 * FEATURES]; FOLDS],
+        }
+    }
+
+    /// For each case, a model that has seen no task of its repository.
+    pub fn held_out(&mut self, uses: Uses) -> Vec<Model> {
+        let without = |(held, point)| {
+            let others = (self.cases.iter().zip(&self.folds)).filter(|it| *it.1 != held);
+            fit(&others.map(|it| it.0).collect::<Vec<_>>(), uses, point)
+        };
+        let models: Vec<Model> = self
+            .points
+            .par_iter_mut()
+            .enumerate()
+            .map(without)
+            .collect();
+        self.folds.iter().map(|&at| models[at].clone()).collect()
+    }
+}
+
+/// `point` has each weight's mean over prompt lengths, then each one's change from short to long.
+fn fit(cases: &[&Case], uses: Uses, point: &mut Vec<f64>) -> Model {
+    let cases = cases.iter().copied().filter(|case| case.is_request);
+    let teaches = |case: &&Case| case.is_gold.contains(&true) && !case.task.typed;
+    let ordering: Vec<&Case> = cases.clone().filter(teaches).collect();
+    let start = (point.iter().zip(uses.iter().cycle())).map(|(it, &used)| it * f64::from(used));
+    *point = minimize(start.collect(), |point| order_loss(&ordering, uses, point));
     let mut model = Model {
-        weights: std::array::from_fn(|at| [point[at] as f32, point[FEATURES + at] as f32]),
+        weights: std::array::from_fn(|at| [0.0, 1.0].map(|length| weight(point, at, length))),
         signs: [0.0; SIGNS.len()],
     };
-    let outcomes = cases
-        .iter()
-        .filter(|case| case.is_request)
-        .filter_map(|case| {
-            let judgement = model.judge(&case.evidence);
-            let named = &judgement.order[..judgement.named];
-            let is_right = named.iter().any(|it| case.is_gold[it.0]);
-            let signs = judgement.signs.map(f64::from);
-            (!named.is_empty()).then_some((signs, is_right, f64::from(case.task.weight)))
-        });
-    let outcomes: Vec<_> = outcomes.collect();
+    let outcome = |case: &Case| {
+        let judgement = model.judge(&case.evidence);
+        let named = &judgement.order[..judgement.named];
+        let is_right = named.iter().any(|it| case.is_gold[it.0]);
+        (!named.is_empty()).then_some((judgement.signs, is_right, f64::from(case.task.weight)))
+    };
+    let outcomes: Vec<_> = cases.filter_map(outcome).collect();
     let signs = minimize(vec![0.0; SIGNS.len()], |point| {
-        let mut loss = RIDGE * dot(point, point);
-        let mut gradient: Vec<f64> = point.iter().map(|it| 2.0 * RIDGE * it).collect();
+        let mut shape = Shape::ridge(point, |_| RIDGE[0] / 2.0);
         for (signs, is_right, weight) in &outcomes {
-            let chance = 1.0 / (1.0 + (-dot(signs, point)).exp());
-            loss -= weight * if *is_right { chance } else { 1.0 - chance }.ln();
-            let error = weight * (chance - f64::from(*is_right));
-            (gradient.iter_mut().zip(signs)).for_each(|(part, sign)| *part += error * sign);
+            let odds: f64 = (signs.iter().zip(point))
+                .map(|(&a, b)| f64::from(a) * b)
+                .sum();
+            let chance = 1.0 / (1.0 + (-odds).exp());
+            shape.value -= weight * if *is_right { chance } else { 1.0 - chance }.ln();
+            let error = chance - f64::from(*is_right);
+            add(&mut shape.gradient, weight * error, signs);
+            for (row, &sign) in shape.curvature.iter_mut().zip(signs) {
+                let spread = weight * chance * (1.0 - chance);
+                add(row, spread * f64::from(sign), signs);
+            }
         }
-        (loss, gradient)
+        shape
     });
     model.signs = std::array::from_fn(|at| signs[at] as f32);
     model
 }
 
-/// Minus the log of the belief that falls on gold files. `point` is the weights for short prompts,
-/// then for long ones.
-fn order_loss(cases: &[&Case], used: &[bool], point: &[f64]) -> (f64, Vec<f64>) {
-    let (short, long) = point.split_at(FEATURES);
-    let (mut loss, mut gradient) = (0.0, vec![0.0; point.len()]);
+fn weight(point: &[f64], feature: usize, length: f32) -> f32 {
+    point[feature] as f32 + point[FEATURES + feature] as f32 * (length - 0.5)
+}
+
+/// Minus the log of the belief that falls on gold files.
+fn order_loss(cases: &[&Case], uses: Uses, point: &[f64]) -> Shape {
+    let (mut from_prior, generated) = (point.to_vec(), Feature::Generated as usize);
+    from_prior[generated] -= GENERATED * f64::from(uses[generated]);
+    let mut shape = Shape::ridge(&from_prior, |at| RIDGE[at / FEATURES]);
+    let mask = uses.map(f32::from);
     for case in cases {
-        let (length, weight) = (f64::from(case.evidence.length), f64::from(case.task.weight));
-        let weights: [f32; FEATURES] =
-            std::array::from_fn(|at| (short[at] + (long[at] - short[at]) * length) as f32);
+        let (length, share) = (case.evidence.length, f64::from(case.task.weight));
+        let weights: [f32; FEATURES] = std::array::from_fn(|at| weight(point, at, length));
         let rows = case.evidence.candidates.iter().map(|it| &it.values.0);
-        let score =
-            |row: &[f32; FEATURES]| row.iter().zip(&weights).map(|(a, b)| a * b).sum::<f32>();
-        let odds: Vec<f64> = rows
-            .clone()
-            .map(|row| f64::from(score(row)).exp())
-            .collect();
+        let score = |row: &[f32; _]| row.iter().zip(&weights).map(|(a, b)| a * b).sum::<f32>();
+        let odds: Vec<f64> = rows.clone().map(|it| f64::from(score(it)).exp()).collect();
         let all: f64 = odds.iter().sum();
-        let on_gold = odds
-            .iter()
-            .zip(&case.is_gold)
-            .filter(|(_, is_gold)| **is_gold);
-        let gold: f64 = on_gold.map(|(odds, _)| odds).sum();
-        loss -= weight * (gold / all).ln();
-        let mut pull = [0.0_f32; FEATURES];
-        for ((row, odds), &is_gold) in rows.zip(odds).zip(&case.is_gold) {
-            let error = (odds / all - f64::from(is_gold) * odds / gold) as f32;
-            (pull.iter_mut().zip(row)).for_each(|(pull, value)| *pull += error * value);
+        let on_gold = odds.iter().zip(&case.is_gold).filter(|it| *it.1);
+        let gold: f64 = on_gold.map(|it| it.0).sum();
+        shape.value -= share * (gold / all).ln();
+
+        // The features' means under the belief, and under its part that falls on gold files.
+        let [mut mean, mut wanted] = [[0.0; FEATURES]; 2];
+        for ((row, odds), &is_gold) in rows.clone().zip(&odds).zip(&case.is_gold) {
+            add(&mut mean, odds / all, row);
+            if is_gold {
+                add(&mut wanted, odds / gold, row);
+            }
         }
-        for at in (0..FEATURES).filter(|&at| used[at]) {
-            gradient[at] += weight * (1.0 - length) * f64::from(pull[at]);
-            gradient[FEATURES + at] += weight * length * f64::from(pull[at]);
+        let mut spread = [[0.0_f32; FEATURES]; FEATURES];
+        let strong = (rows.zip(&odds).zip(&case.is_gold))
+            .filter(|((_, odds), is_gold)| **is_gold || **odds > FAINT * all);
+        for ((row, odds), _) in strong {
+            let off: [f32; FEATURES] =
+                std::array::from_fn(|at| mask[at] * (row[at] - mean[at] as f32));
+            for (line, own) in spread.iter_mut().zip(off) {
+                let times = own * (odds / all) as f32;
+                line.iter_mut()
+                    .zip(off)
+                    .for_each(|(it, other)| *it += times * other);
+            }
+        }
+        let tilt = f64::from(length) - 0.5;
+        for (half, times) in [(0, share), (FEATURES, share * tilt)] {
+            for at in (0..FEATURES).filter(|&at| uses[at]) {
+                shape.gradient[half + at] += times * (mean[at] - wanted[at]);
+                let (left, right) = shape.curvature[half + at].split_at_mut(FEATURES);
+                add(left, times, &spread[at]);
+                add(right, times * tilt, &spread[at]);
+            }
         }
     }
-    for at in 0..FEATURES {
-        let (mean, change) = (short[at].midpoint(long[at]), long[at] - short[at]);
-        loss += RIDGE * mean * mean + RIDGE_ON_CHANGE * change * change;
-        gradient[at] += RIDGE * mean - 2.0 * RIDGE_ON_CHANGE * change;
-        gradient[FEATURES + at] += RIDGE * mean + 2.0 * RIDGE_ON_CHANGE * change;
-    }
-    (loss, gradient)
+    shape
 }
 
 pub fn write(model: &Model, path: &Path) -> Result<()> {

@@ -9,10 +9,10 @@ use tare::index::Index;
 use tare::rank::{self, Evidence, FITTED, Feature, Model};
 
 use crate::corpus::{self, Corpus, Task};
-use crate::fit;
+use crate::fit::{Folds, Uses};
 
 const TOP: usize = 10;
-/// A prompt without gold files and with no more words than this is counted apart.
+/// A typed prompt with no more words than this is counted apart.
 const SHORT_PROMPT: usize = 5;
 
 pub struct Case<'a> {
@@ -47,25 +47,7 @@ pub fn with_cases(
             evidence,
         }
     });
-    let cases = cases.collect::<Vec<_>>();
-    if let Ok(path) = std::env::var("DUMP") {
-        // TEMP
-        let rows: Vec<_> = cases.iter().map(|c| serde_json::json!({"task": c.task, "set": c.task.set, "req": c.is_request, "len": c.evidence.length, "gold": c.is_gold, "signs": FITTED.judge(&c.evidence).signs, "paths": c.evidence.candidates.iter().map(|it| it.file.path()).collect::<Vec<_>>()})).collect(); // TEMP
-        std::fs::write(
-            format!("{path}.json"),
-            serde_json::to_vec(
-                &serde_json::json!({"names": Feature::ALL.map(Feature::name).to_vec(), "rows": rows}),
-            )?,
-        )?; // TEMP
-        let x: Vec<f32> = cases
-            .iter()
-            .flat_map(|c| &c.evidence.candidates)
-            .flat_map(|it| it.values.0)
-            .collect(); // TEMP
-        std::fs::write(format!("{path}.f32"), bytemuck::cast_slice(&x))?; // TEMP
-        return Ok(());
-    } // TEMP
-    act(&cases)
+    act(&cases.collect::<Vec<_>>())
 }
 
 #[derive(Default)]
@@ -78,6 +60,7 @@ struct Totals {
     spoken: f64,
     right: f64,
     files_named: f64,
+    blocks: Vec<String>,
 }
 
 impl Totals {
@@ -98,10 +81,11 @@ impl Totals {
                 *complete += f64::from(found(top) == case.task.gold.len());
             }
         }
-        if let Some((_, named)) = judgement.block(&case.evidence).filter(|_| case.is_request) {
+        if let Some((block, named)) = judgement.block(&case.evidence).filter(|_| case.is_request) {
             self.spoken += 1.0;
             self.right += f64::from(found(named) > 0);
             self.files_named += named as f64;
+            self.blocks.push(block);
         }
     }
 
@@ -112,18 +96,9 @@ impl Totals {
 
 fn totals(cases: &[Case], models: &[Model]) -> BTreeMap<String, Totals> {
     let mut sets: BTreeMap<String, Totals> = BTreeMap::new();
-    let has_silence = |set: &str| {
-        cases
-            .iter()
-            .any(|it| it.task.set == set && it.task.gold.is_empty())
-    };
-    let mut is_typed = BTreeMap::new();
     for (case, model) in cases.iter().zip(models) {
         let mut set = case.task.set.clone();
-        if *is_typed
-            .entry(&case.task.set)
-            .or_insert_with(|| has_silence(&set))
-        {
+        if case.task.typed {
             let is_short = case.task.prompt.split_whitespace().count() <= SHORT_PROMPT;
             set += if is_short {
                 ", up to five words"
@@ -137,17 +112,25 @@ fn totals(cases: &[Case], models: &[Model]) -> BTreeMap<String, Totals> {
 }
 
 fn print(cases: &[Case], models: &[Model]) {
-    println!("| Set | Tasks | MRR | Acc@1 | Acc@3 | Acc@10 | Speaks | Right | Files a block |");
-    println!("|---|---|---|---|---|---|---|---|---|");
+    let tokens = |block: &String| {
+        tiktoken_rs::cl100k_base_singleton()
+            .encode_ordinary(block)
+            .len()
+    };
+    println!(
+        "| Set | Tasks | MRR | Acc@1 | Acc@3 | Acc@10 | Speaks | Right | Files | Most tokens |"
+    );
+    println!("|{}", "---|".repeat(10));
     for (set, it) in totals(cases, models) {
         let [one, three, ten] = it.complete.map(|count| count / it.answerable);
         println!(
-            "| {set} | {} | {:.3} | {one:.2} | {three:.2} | {ten:.2} | {:.1}% | {:.1}% | {:.1} |",
+            "| {set} | {} | {:.3} | {one:.2} | {three:.2} | {ten:.2} | {:.1}% | {:.1}% | {:.1} | {} |",
             it.tasks,
             it.mrr(),
             100.0 * it.spoken / it.tasks,
             100.0 * it.right / it.spoken,
             it.files_named / it.spoken,
+            it.blocks.iter().map(tokens).max().unwrap_or(0),
         );
     }
 }
@@ -158,25 +141,27 @@ pub fn shipped(cases: &[Case]) -> Result<()> {
 }
 
 pub fn cross_validated(cases: &[Case]) {
-    print(cases, &fit::held_out(cases, &|_| true));
+    print(cases, &Folds::new(cases).held_out([true; _]));
 }
 
 pub fn ablation(cases: &[Case]) -> Result<()> {
-    let row = |name: &str, uses: &(dyn Fn(Feature) -> bool + Sync)| {
-        let sets = totals(cases, &fit::held_out(cases, uses));
-        let cells = sets
-            .iter()
-            .map(|(set, it)| format!(" {set}: {:.3} |", it.mrr()));
+    let (mut folds, mut has_heading) = (Folds::new(cases), false);
+    let mut row = |name: &str, uses: Uses| {
+        let sets = totals(cases, &folds.held_out(uses));
+        if !std::mem::replace(&mut has_heading, true) {
+            let names: String = sets.keys().map(|set| format!(" {set} |")).collect();
+            println!("| MRR |{names}\n|---|{}", "---|".repeat(sets.len()));
+        }
+        let cells = sets.values().map(|it| format!(" {:.3} |", it.mrr()));
         println!("| {name} |{}", cells.collect::<String>());
     };
-    row("all features", &|_| true);
+    row("All features", [true; _]);
     let mut groups = Feature::ALL.map(Feature::group).to_vec();
     groups.dedup();
     for group in groups {
-        row(&format!("without {group}"), &|feature| {
-            feature.group() != group
-        });
+        let uses = Feature::ALL.map(|feature| feature.group() != group);
+        row(&format!("Without {group}"), uses);
     }
-    row("text score alone", &|feature| feature == Feature::Text);
+    row("`text` alone", Feature::ALL.map(|it| it == Feature::Text));
     Ok(())
 }

@@ -1,61 +1,64 @@
-//! Minimising a smooth function with L-BFGS.
+//! Minimising a smooth function with Newton's method.
 
-const MEMORY: usize = 20;
-const MAX_STEPS: usize = 300;
-/// A step that gains less than this share ends the search.
-const TOLERANCE: f64 = 1e-6;
+const MAX_STEPS: usize = 50;
+/// A step that gains less than this ends the search.
+const TOLERANCE: f64 = 0.02;
 
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+/// A function near a point.
+pub struct Shape {
+    pub value: f64,
+    pub gradient: Vec<f64>,
+    /// The second derivatives, or a positive definite stand-in for them.
+    pub curvature: Vec<Vec<f64>>,
 }
 
-/// `a + times * b`.
-fn plus(a: &[f64], times: f64, b: &[f64]) -> Vec<f64> {
-    a.iter().zip(b).map(|(a, b)| a + times * b).collect()
+impl Shape {
+    /// The sum of the squares of `point`'s parts, each times its `cost`.
+    pub fn ridge(point: &[f64], cost: impl Fn(usize) -> f64) -> Self {
+        let all = 0..point.len();
+        let row = |at| all.clone().map(move |to| f64::from(at == to));
+        let scaled = |at| row(at).map(|it| 2.0 * cost(at) * it).collect();
+        Self {
+            value: all.clone().map(|at| cost(at) * point[at].powi(2)).sum(),
+            gradient: all.clone().map(|at| 2.0 * cost(at) * point[at]).collect(),
+            curvature: all.clone().map(scaled).collect(),
+        }
+    }
+
+    /// The step to the lowest point of the parabola, by Gaussian elimination.
+    fn step(self) -> Vec<f64> {
+        let (mut rows, mut step) = (self.curvature, self.gradient);
+        for at in 0..step.len() {
+            let pivot = rows[at].clone();
+            for other in (0..step.len()).filter(|&other| other != at) {
+                let times = rows[other][at] / pivot[at];
+                add(&mut rows[other], -times, &pivot);
+                step[other] -= times * step[at];
+            }
+        }
+        (0..step.len()).map(|at| -step[at] / rows[at][at]).collect()
+    }
 }
 
-/// The lowest point near `point` of a function that gives its value and its gradient.
-pub fn minimize(mut point: Vec<f64>, function: impl Fn(&[f64]) -> (f64, Vec<f64>)) -> Vec<f64> {
-    let (mut value, mut gradient) = function(&point);
-    // Recent steps, each with the change that it made to the gradient.
-    let mut past: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
+/// Adds `times * b` to `a`.
+pub fn add<T: Copy + Into<f64>>(a: &mut [f64], times: f64, b: &[T]) {
+    (a.iter_mut().zip(b)).for_each(|(a, &b)| *a += times * b.into());
+}
+
+/// The lowest point of a function, searched for from `point`.
+pub fn minimize(mut point: Vec<f64>, function: impl Fn(&[f64]) -> Shape) -> Vec<f64> {
+    let mut shape = function(&point);
     for _ in 0..MAX_STEPS {
-        let (mut uphill, mut shares) = (gradient.clone(), Vec::new());
-        for (step, change) in past.iter().rev() {
-            shares.push(dot(step, &uphill) / dot(step, change));
-            uphill = plus(&uphill, -shares[shares.len() - 1], change);
-        }
-        let scale = match past.last() {
-            Some((step, change)) => dot(step, change) / dot(change, change),
-            None => 1.0 / dot(&gradient, &gradient).sqrt().max(1.0),
-        };
-        uphill.iter_mut().for_each(|part| *part *= scale);
-        for ((step, change), share) in past.iter().zip(shares.iter().rev()) {
-            uphill = plus(
-                &uphill,
-                share - dot(change, &uphill) / dot(step, change),
-                step,
-            );
-        }
-        let lower = (0..30).find_map(|halvings| {
-            let next = plus(&point, -(0.5_f64.powi(halvings)), &uphill);
-            let (next_value, next_gradient) = function(&next);
-            (next_value < value).then_some((next, next_value, next_gradient))
+        let (value, step) = (shape.value, shape.step());
+        let lower = (0..10).find_map(|halvings| {
+            let mut next = point.clone();
+            add(&mut next, 0.5_f64.powi(halvings), &step);
+            let shape = function(&next);
+            (shape.value <= value).then_some((next, shape))
         });
-        let Some((next, next_value, next_gradient)) = lower else {
-            break;
-        };
-        let (step, change) = (
-            plus(&next, -1.0, &point),
-            plus(&next_gradient, -1.0, &gradient),
-        );
-        if dot(&step, &change) > 0.0 {
-            past.drain(..past.len().saturating_sub(MEMORY - 1));
-            past.push((step, change));
-        }
-        let gain = value - next_value;
-        (point, value, gradient) = (next, next_value, next_gradient);
-        if gain < TOLERANCE * value.abs() {
+        let Some(lower) = lower else { break };
+        (point, shape) = lower;
+        if value - shape.value < TOLERANCE {
             break;
         }
     }
