@@ -164,3 +164,51 @@ fn what_a_green_run_printed_stays() {
     let output = numbered(30, test) + "PASS\nok  \texample.test/sum\t0.1s\n";
     assert_kept("go test -v", &output, (0..30).map(value));
 }
+
+#[test]
+fn a_review_comment_loses_its_links_to_the_api_and_its_tags_and_nothing_else() {
+    let api = |path: &str| format!("https://api.github.com/{path}");
+    let comment = |n: usize| {
+        serde_json::json!({
+            "url": api(&format!("repos/a/b/pulls/comments/{n}")),
+            "id": 9_000 + n,
+            "node_id": "PRRC_kwDOAbCdEf6kFdLt",
+            "html_url": format!("https://github.com/a/b/pull/1#discussion_r{n}"),
+            "user": {
+                "login": "octo", "node_id": "U_1", "gravatar_id": "", "url": api("users/octo"),
+                "followers_url": api("users/octo/followers"),
+            },
+            "body": format!(
+                "Round half up in step {n}.\n<details>\n<summary>Why</summary>\n\n\
+                 ```html\n<div>the total</div>\n<div>the tax</div>\n```\n</details>"
+            ),
+        })
+    };
+    let output = serde_json::json!([comment(1), comment(2)]).to_string();
+    let command = "gh api repos/a/b/pulls/1/comments";
+    let result = safe(command, 0, &output).unwrap();
+    let kept = [
+        "9002",
+        "octo",
+        "pull/1#discussion_r2",
+        "Round half up in step 2.",
+        "Why",
+    ];
+    assert_holds(&result, &kept);
+    assert_holds(&result, &["<div>the tax</div>", "API metadata"]);
+    assert!(!result.contains("api.github.com") && !result.contains("<details>"));
+    let trimmed = lean(command, &output).unwrap();
+    assert_holds(&trimmed, &kept);
+    assert!(!trimmed.contains("the tax"), "{trimmed}");
+}
+
+#[test]
+fn lean_heads_a_hunk_with_the_line_of_its_first_change() {
+    let context = numbered(20, |n| format!("     let unchanged_{n} = {n};"));
+    let output = format!("@@ -7,21 +9,21 @@ fn sum()\n{context}-    old()\n+    new()\n");
+    let result = lean("git diff", &output).unwrap();
+    assert!(
+        result.starts_with("@@ 29 fn sum()\n-old()\n+new()\n"),
+        "{result}"
+    );
+}
