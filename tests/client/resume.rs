@@ -16,11 +16,13 @@ fn write(rig: &Rig, file: &str) -> Step {
     tool("Write", json!({"file_path": path, "content": "x = 1\n"}))
 }
 
-/// The one packet in the latest request, and what follows it.
+/// The latest request's last packet, and what follows it. It is the only one, but for the text of
+/// `/tare-resume`, which the client repeats after a compaction.
 fn packet(rig: &Rig) -> String {
     let sent = rig.last_sent();
-    assert_eq!(sent.matches(TITLE).count(), 1, "{sent}");
-    sent[sent.find(TITLE).unwrap()..].to_owned()
+    let repeated = sent.matches("### Skill: tare-resume").count();
+    assert_eq!(sent.matches(TITLE).count(), 1 + repeated, "{sent}");
+    sent[sent.rfind(TITLE).unwrap()..].to_owned()
 }
 
 #[track_caller]
