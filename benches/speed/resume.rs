@@ -66,7 +66,8 @@ pub fn run() {
     let mut resume = sandbox.command(TARE);
     resume.args(["resume", "--transcript"]).arg(&path);
     let line = "\tif err := load(ctx, \"item\"); err != nil {\n";
-    for (name, calls, lines) in [("of usual rows", 5, 150), ("of short rows", 1, 5)] {
+    // The second has a prompt for every 7 kB, where real transcripts have one for every 140.
+    for (name, calls, lines) in [("of usual work", 5, 150), ("of prompts", 1, 5)] {
         sandbox.write(&path, conversation(&sandbox, calls, &line.repeat(lines)));
         let pair = compare(5, || process(&mut resume, None), || time(|| scan(&path)));
         let name = format!("packet, 200 MB {name} / JSON scan");

@@ -150,3 +150,14 @@ fn a_reaction_does_not_replace_the_request_and_a_stray_phrase_decides_nothing() 
         Then (#4): yes (the agent had asked: Shall I go on?)";
     assert!(packet.ends_with(end), "{packet}");
 }
+
+#[test]
+fn a_fact_that_ends_a_long_later_prompt_lasts() {
+    let mut transcript = opened("Speed up the importer.");
+    let [.., essay, _] = requests();
+    transcript.prompt(&format!("{essay} Tomasz hates surprises."));
+    for round in 0..40 {
+        transcript.prompt(&format!("now look at handler {round}"));
+    }
+    assert!(packet(&transcript).contains("#2: Tomasz hates surprises."));
+}

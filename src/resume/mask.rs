@@ -18,6 +18,8 @@ const PREFIXES: [(&str, usize); 32] = [
     ("shpat_", 24), ("lin_api_", 24), ("dckr_pat_", 20), ("gsk_", 30),
 ];
 
+const SHORTEST_TOKEN: usize = 12;
+
 /// How the name of a credential ends, in lower case and without separators.
 #[rustfmt::skip]
 const NAMES: [&str; 17] = [
@@ -32,11 +34,13 @@ pub(super) fn mask(text: &str) -> String {
     let words = words(text);
     for (index, word) in words.iter().enumerate() {
         let bare = text[word.clone()].trim_end_matches('.');
-        if has_known_shape(bare) {
+        if bare.len() >= SHORTEST_TOKEN && has_known_shape(bare) {
             spans.push(word.start..word.start + bare.len());
         }
-        let previous = index.checked_sub(1).map_or("", |i| &text[words[i].clone()]);
-        spans.extend(named_value(text, previous, word));
+        if may_be_name(bare) {
+            let previous = index.checked_sub(1).map_or("", |i| &text[words[i].clone()]);
+            spans.extend(named_value(text, previous, word));
+        }
     }
     spans.extend(url_passwords(text));
     spans.sort_by_key(|span| span.start);
@@ -62,6 +66,14 @@ fn words(text: &str) -> Vec<Range<usize>> {
         }
     }
     words
+}
+
+/// Whether `word` ends in the three letters of some name, which nearly no word does.
+fn may_be_name(word: &str) -> bool {
+    let end =
+        |word: &str| (word.as_bytes().last_chunk::<3>()).map(|end| end.map(|byte| byte | 0x20));
+    let own = end(word.trim_end_matches(['_', '-']));
+    (NAMES.iter().chain(&["pass", "bearer", "basic"])).any(|name| end(name) == own)
 }
 
 fn has_known_shape(word: &str) -> bool {
@@ -199,19 +211,25 @@ fn is_a_name(value: &str) -> bool {
 }
 
 fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
-    text.match_indices("://").filter_map(|(at, scheme)| {
-        let start = at + scheme.len();
-        let authority = text[start..]
-            .split(|c: char| c == '/' || c.is_whitespace())
-            .next()?;
-        let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
-        let start = start + user.len() + 1;
-        Some(start..start + password.len())
-    })
+    let colons = memchr::memchr_iter(b':', text.as_bytes());
+    colons
+        .filter(|&at| text[at..].starts_with("://"))
+        .filter_map(|at| {
+            let start = at + "://".len();
+            let authority = text[start..]
+                .split(|c: char| c == '/' || c.is_whitespace())
+                .next()?;
+            let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
+            let start = start + user.len() + 1;
+            Some(start..start + password.len())
+        })
 }
 
 fn private_keys(text: &str) -> Vec<Range<usize>> {
     const LABEL: &str = "PRIVATE KEY-----";
+    if !text.contains(LABEL) {
+        return Vec::new();
+    }
     let mut labels = text.match_indices(LABEL).map(|(at, _)| at);
     let mut spans = Vec::new();
     while let Some(begin) = labels.next() {

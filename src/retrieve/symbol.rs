@@ -42,7 +42,11 @@ impl Wanted {
             Some(_) if !is_constructor || !owners.is_empty() => 1,
             _ => 2,
         };
-        is_within.then_some((definition.kind == Kind::Impl, steps, definition.local))
+        is_within.then_some((
+            definition.kind == Kind::Impl,
+            steps,
+            definition.local && steps > 0,
+        ))
     }
 
     /// Whether a definition's name is near enough to be worth weighing as a suggestion.

@@ -159,6 +159,9 @@ fn strings_comments_and_brackets_do_not_mislead_it() {
         sandbox.write(file, source);
         assert_eq!(spans(&sandbox, file, name), [span], "{file}");
     }
+    let namesakes = "interface A {\n  f(): void\n}\nfunction A() {\n  function f() {}\n}\n";
+    sandbox.write("e.ts", namesakes);
+    assert_eq!(spans(&sandbox, "e.ts", "A.f"), [(2, 2), (5, 5)]);
 }
 
 #[test]

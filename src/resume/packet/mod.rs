@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::notes::Note;
 use super::words;
-use super::work::Work;
+use super::work::{Said, Work};
 use crate::config::Config;
 use crate::tokens;
 use said::Quotes;
@@ -22,6 +22,7 @@ const TITLE: &str = "Resume packet (tare), from the transcript. #N is the user's
 const REQUEST_BYTES: usize = 420;
 const MIN_REQUEST_BYTES: usize = 140;
 const MAX_TASKS_IN_HAND: usize = 3;
+const MAX_REMARKS: usize = 8;
 const MAX_FILES_IN_USE: usize = 16;
 
 #[derive(Debug, Serialize)]
@@ -56,8 +57,8 @@ pub fn packet(work: &Work, notes: &[Note], budget: usize) -> Packet {
     sheet.omit(Section::Dialogue, "statements", dialogue.forgotten);
     sheet.fill(quotes.rules, words_budget);
 
-    let next =
-        (dialogue.next_step.clone()).or_else(|| dialogue.last_words().filter(|_| open.is_empty()));
+    let next = (dialogue.next_step.as_ref().map(Said::text))
+        .or_else(|| dialogue.last_words().filter(|_| open.is_empty()));
     let next = next.filter(|text| !sheet.says(text));
     sheet.fill(items(Section::Tasks, "tasks", open), budget);
     let lead = if dialogue.next_step.is_some() {
@@ -78,10 +79,10 @@ pub fn packet(work: &Work, notes: &[Note], budget: usize) -> Packet {
         .dead_ends
         .iter()
         .rev()
-        .filter(|said| !sheet.says(&said.text));
+        .filter(|said| !sheet.says(&said.text()));
     let failed = work.commands.failed.iter().rev().map(|run| run.in_brief());
     let failures: Vec<String> = (dead_ends
-        .map(|end| format!("{}: {}", said::source(end), end.text)))
+        .map(|end| format!("{}: {}", said::source(end), end.text())))
     .chain(failed)
     .collect();
     sheet.fill(items(Section::Failed, "failures", failures), budget);
@@ -94,7 +95,9 @@ pub fn packet(work: &Work, notes: &[Note], budget: usize) -> Packet {
         budget,
     );
     sheet.fill(quotes.decisions, budget);
-    sheet.fill(quotes.remarks, budget);
+    let unshown = quotes.remarks.len().saturating_sub(MAX_REMARKS);
+    sheet.fill(quotes.remarks.into_iter().take(MAX_REMARKS), budget);
+    sheet.omit(Section::Dialogue, "remarks", unshown);
 
     let (text, omitted) = sheet.finish();
     Packet {

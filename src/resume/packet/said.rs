@@ -9,8 +9,6 @@ use super::sheet::{Item, joint};
 use crate::resume::words::{self, Author, Worth};
 use crate::resume::work::{Dialogue, Place, Prompt, Said};
 
-const MAX_REMARKS: usize = 8;
-
 /// Each list is ordered best first.
 pub(super) struct Quotes {
     /// The goal, the current request and the latest decision.
@@ -27,11 +25,13 @@ impl Quotes {
     pub fn of(dialogue: &Dialogue, request_bytes: usize) -> Self {
         let mut quoted = FxHashSet::default();
         let mut always = requests(dialogue, request_bytes, &mut quoted);
-        let is_in =
-            |items: &[Item], said: &Said| items.iter().any(|item| item.text.contains(&said.text));
+        let is_in = |items: &[Item], said: &Said| {
+            let text = said.text();
+            items.iter().any(|item| item.text.contains(&text))
+        };
         let decision = |name: &str, said: &Said| {
             let label = format!("{name} {}", source(said));
-            Item::said(said.place, &label, "decisions", said.text.clone())
+            Item::said(said.place, &label, "decisions", said.text())
         };
         let latest = [
             ("Latest decision", dialogue.decisions.back()),
@@ -116,7 +116,6 @@ impl Quotes {
         }
         rules.sort_by_key(|(key, _)| *key);
         remarks.sort_by_key(|(key, _)| *key);
-        remarks.truncate(MAX_REMARKS);
         self.rules.extend(rules.into_iter().map(|(_, item)| item));
         self.remarks
             .extend(remarks.into_iter().map(|(_, item)| item));
@@ -158,11 +157,7 @@ fn requests(dialogue: &Dialogue, bytes: usize, quoted: &mut FxHashSet<Place>) ->
         if reaction.sentences.is_empty() {
             reply.text = "(pasted text)".to_owned();
         }
-        if let Some(asked) = reaction
-            .answers
-            .as_ref()
-            .filter(|asked| asked.ends_with('?'))
-        {
+        if let Some(asked) = reaction.question() {
             reply.text += &format!(" (the agent had asked: {asked})");
         }
         lines.push(reply);

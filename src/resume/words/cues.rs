@@ -143,13 +143,17 @@ impl Reading {
         // Fillers are spelled out for phrases that hold them, and a new clause starts after them.
         let mut plain = String::from(" ^ ");
         let mut filled = String::from(" ^ ");
-        let mut is_first = true;
+        let (mut is_first, mut lower) = (true, String::new());
         for token in sentence.split(' ') {
             let word = token.trim_matches(|c: char| !c.is_alphanumeric());
-            let lower = word
-                .to_lowercase()
-                .replace(['\'', '’', '.'], "")
-                .replace('-', " ");
+            lower.clear();
+            for c in word.chars().filter(|c| !['\'', '’', '.'].contains(c)) {
+                match c {
+                    '-' => lower.push(' '),
+                    _ if c.is_ascii() => lower.push(c.to_ascii_lowercase()),
+                    _ => lower.extend(c.to_lowercase()),
+                }
+            }
             let ends_clause = token.ends_with([',', ';', ':', '.', '!', '?', ')', '-', '—', '–']);
             let starts_clause = plain.ends_with("^ ");
             if !word.is_empty() {

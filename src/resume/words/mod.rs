@@ -94,6 +94,12 @@ pub(super) fn read(prompt: &str, is_opening: bool) -> Vec<Sentence> {
     let mut announced: Option<(usize, Worth)> = None;
     for (position, (index, author, text, reading)) in found.iter().enumerate() {
         let score = reading.fact_score(|word| uses[&word] <= 2);
+        // An afterthought has nothing in common with the rest of its prompt.
+        let is_afterthought = position > 0
+            && position + 1 == found.len()
+            && reading.says_enough()
+            && reading.unusual.iter().all(|word| uses[word] == 1);
+        let score = score + f32::from(u8::from(is_afterthought && !reading.unusual.is_empty()));
         let mut worth = match author {
             Author::User => worth(reading, score),
             _ => Worth::Passing,

@@ -7,7 +7,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use super::{quote, sentences};
 use crate::text;
 
-const MAX_BYTES: usize = 240;
+const MAX_BYTES: usize = 280;
 /// How far back the start of a sentence is looked for.
 const MAX_LINE_BYTES: usize = 2_000;
 
@@ -34,7 +34,7 @@ const PHRASES: [(Signal, &str); 4] = [
     (Signal::Choice, "i'll use|we'll use|i will use|we will use|let's use|lets use|'re going to use|\
         'm going to use|^switching to|'m switching|'re switching|'ll switch|let's switch|\
         i switched|we switched|^switched to|we'll keep|let's keep|'ll stick|let's stick|\
-        the plan is|the approach is|best approach is|right approach is|cleanest fix is|\
+        the plan is to|the plan is:|the approach is|best approach is|right approach is|cleanest fix is|\
         the right fix is|we should use|we'll store|we will store"),
     (Signal::DeadEnd, "didn't work|did not work|doesn't work because|does not work because|\
         won't work|will not work|didn't help|did not help|didn't fix|did not fix|doesn't help|\
@@ -49,7 +49,7 @@ const PHRASES: [(Signal, &str); 4] = [
 
 /// With one of these before it, a phrase reports nothing that happened.
 const HEDGES: [&str; 9] = [
-    "if ", "whether", "could ", "might ", "unless ", "once ", "haven't", "not yet", "no ",
+    " if ", " whether", " could ", " might ", " unless ", " once ", " haven't", " not yet", " no ",
 ];
 
 struct Phrase {
@@ -85,7 +85,7 @@ static MATCHER: LazyLock<(AhoCorasick, Vec<Phrase>)> = LazyLock::new(|| {
     )
 });
 
-/// The sentences of `said` that hold a signal, in order, each fit for a packet.
+/// The sentences of `said` that hold a signal, in order.
 pub(in crate::resume) fn find(said: &str) -> Vec<(Signal, String)> {
     let (matcher, phrases) = &*MATCHER;
     let mut found: Vec<(Signal, String)> = Vec::new();
@@ -110,7 +110,7 @@ pub(in crate::resume) fn find(said: &str) -> Vec<(Signal, String)> {
         let is_hedged = sentence.ends_with('?')
             || HEDGES
                 .iter()
-                .any(|hedge| before.starts_with(hedge) || before.contains(&format!(" {hedge}")));
+                .any(|hedge| before.starts_with(&hedge[1..]) || before.contains(hedge));
         if in_fence || !is_placed || is_hedged || sentence.starts_with('|') {
             continue;
         }
@@ -119,23 +119,24 @@ pub(in crate::resume) fn find(said: &str) -> Vec<(Signal, String)> {
             .trim_matches(|c: char| !c.is_alphanumeric())
             .len()
             <= 1;
-        let below = said[end..]
-            .lines()
-            .find(|line| line.contains(char::is_alphabetic));
-        let whole = format!(
-            "{sentence} {}",
-            below.filter(|_| is_heading).unwrap_or_default()
-        );
-        let whole = text::head(&whole, MAX_LINE_BYTES).replace("**", "");
-        let entry = (
-            phrase.signal,
-            quote(whole.trim_start_matches(['#', '-', '*', ' ']), MAX_BYTES),
-        );
+        let mut below = said[end..].lines();
+        let whole = match is_heading.then(|| below.find(|line| line.contains(char::is_alphabetic)))
+        {
+            Some(Some(below)) => format!("{sentence} {}", text::head(below, MAX_LINE_BYTES)),
+            _ => sentence.to_owned(),
+        };
+        let entry = (phrase.signal, whole);
         if found.last() != Some(&entry) {
             found.push(entry);
         }
     }
     found
+}
+
+/// A sentence that was found, fit for a packet. Few are ever shown, so this is left until then.
+pub(in crate::resume) fn shown(sentence: &str) -> String {
+    let plain = sentence.replace("**", "");
+    quote(plain.trim_start_matches(['#', '-', '*', ' ']), MAX_BYTES)
 }
 
 fn sentence_around(said: &str, at: usize) -> (usize, usize) {
@@ -169,7 +170,11 @@ mod tests {
             (Signal::NextStep, "Next steps - Add the index"),
         ];
         assert_eq!(
-            find(said),
+            Vec::from_iter(
+                find(said)
+                    .iter()
+                    .map(|(signal, text)| (*signal, shown(text)))
+            ),
             expected.map(|(signal, text)| (signal, text.to_owned()))
         );
     }

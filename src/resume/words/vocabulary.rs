@@ -114,6 +114,14 @@ static WORDS: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
             entry.is_command |= index == 1;
         }
     }
+    for word in COMMON {
+        let plain = Entry {
+            kind: Kind::Common,
+            is_assent: false,
+            is_command: false,
+        };
+        words.entry(word).or_insert(plain).kind = Kind::Common;
+    }
     words
 });
 
@@ -133,7 +141,7 @@ pub(super) fn is_command(word: &str) -> bool {
 
 /// The kind of a word in lower case, and the word without a regular ending.
 pub(super) fn look_up(word: &str) -> (Kind, &str) {
-    if is_common(word) || (word.len() <= 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic())) {
+    if word.len() <= 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
         return (Kind::Common, word);
     }
     let stems = ["", "s", "es", "d", "ed", "ing", "ly"]
@@ -145,9 +153,8 @@ pub(super) fn look_up(word: &str) -> (Kind, &str) {
             .filter(|_| stem.len() < word.len());
         let known = (WORDS.get_key_value(stem))
             .or_else(|| {
-                WORDS
-                    .get_key_value(format!("{stem}e").as_str())
-                    .filter(|_| word.ends_with("ing"))
+                let with_e = word.ends_with("ing").then(|| [stem, "e"].concat())?;
+                WORDS.get_key_value(with_e.as_str())
             })
             .or_else(|| {
                 WORDS

@@ -31,12 +31,17 @@ pub(in crate::resume) struct Prompt {
     pub sentences: Vec<Sentence>,
     /// What it asks for, where that is not in the user's words: a slash command or a plan.
     pub label: Option<String>,
-    /// For a bare "yes", what the agent had said last.
-    pub answers: Option<String>,
+    /// For a bare "yes", the end of what the agent had said.
+    answers: String,
     pub is_opening: bool,
 }
 
 impl Prompt {
+    /// The question that it only agrees to.
+    pub fn question(&self) -> Option<String> {
+        words::ending(&self.answers).filter(|asked| asked.ends_with('?'))
+    }
+
     /// Whether it says something, where others only agree or paste.
     fn has_substance(&self) -> bool {
         let says = |sentence: &Sentence| sentence.author == Author::User && !sentence.is_assent;
@@ -57,11 +62,16 @@ impl Prompt {
 }
 
 /// A sentence that holds a signal.
-#[derive(Clone)]
 pub(in crate::resume) struct Said {
-    pub text: String,
+    raw: String,
     pub by_user: bool,
     pub place: Place,
+}
+
+impl Said {
+    pub fn text(&self) -> String {
+        signals::shown(&self.raw)
+    }
 }
 
 #[derive(Default)]
@@ -83,7 +93,7 @@ pub(in crate::resume) struct Dialogue {
     pub choice: Option<Said>,
     pub dead_ends: VecDeque<Said>,
     /// What the agent said comes next, since the user last asked for something.
-    pub next_step: Option<String>,
+    pub next_step: Option<Said>,
     since_next_step: usize,
     last_words: String,
 }
@@ -147,7 +157,7 @@ impl Dialogue {
             number: self.count,
             sentences: words::read(text, is_opening || is_first_typed),
             label,
-            answers: None,
+            answers: String::new(),
             is_opening: is_opening || is_first_typed,
         };
         for (at, sentence) in prompt.sentences.iter_mut().enumerate() {
@@ -161,7 +171,7 @@ impl Dialogue {
         if prompt.has_substance() {
             self.next_step = None;
         } else {
-            prompt.answers = self.last_words();
+            prompt.answers = std::mem::take(&mut self.last_words);
         }
         self.last_words.clear();
         if is_opening && prompt.has_substance() {
@@ -226,7 +236,7 @@ impl Dialogue {
 
     /// The user's answer to a question that the agent put with its tool.
     pub fn answer(&mut self, question: &str, answer: &str) {
-        let (question, answer) = (words::quote(question, 140), words::quote(answer, 200));
+        let (question, answer) = (words::quote(question, 120), words::quote(answer, 140));
         self.note(
             Signal::Decision,
             format!("{answer} (asked: {question})"),
@@ -252,7 +262,7 @@ impl Dialogue {
 
     fn note(&mut self, signal: Signal, text: String, by_user: bool) {
         let said = Said {
-            text,
+            raw: text,
             by_user,
             place: (self.count, self.heard),
         };
@@ -266,11 +276,11 @@ impl Dialogue {
             Signal::Choice => return self.choice = Some(said),
             Signal::NextStep if by_user => return,
             Signal::NextStep => {
-                (self.next_step, self.since_next_step) = (Some(said.text), 0);
+                (self.next_step, self.since_next_step) = (Some(said), 0);
                 return;
             }
         };
-        list.retain(|earlier| earlier.text != said.text);
+        list.retain(|earlier| earlier.raw != said.raw);
         if list.len() == MAX_SAID {
             list.pop_front();
         }
