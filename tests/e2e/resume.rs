@@ -128,6 +128,8 @@ fn a_transcript_gives_the_same_packet_however_it_was_saved() {
     for saved in [windows.as_bytes(), &utf16, cut_short.as_bytes()] {
         assert_eq!(packet(saved), clean);
     }
+    let damaged = packet((cut_short + "\n").as_bytes())["text"].to_string();
+    assert!(damaged.contains("Left out: 1 unreadable transcript line."));
 }
 
 #[test]

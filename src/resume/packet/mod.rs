@@ -99,6 +99,8 @@ pub fn packet(work: &Work, notes: &[Note], budget: usize) -> Packet {
     sheet.fill(quotes.remarks.into_iter().take(MAX_REMARKS), budget);
     sheet.omit(Section::Dialogue, "remarks", unshown);
 
+    sheet.omit(Section::InUse, "unreadable transcript lines", work.damaged);
+
     let (text, omitted) = sheet.finish();
     Packet {
         tokens: tokens::estimate(&text),

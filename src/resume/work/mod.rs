@@ -8,7 +8,8 @@ mod files;
 mod shell;
 mod tasks;
 
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -30,6 +31,8 @@ pub struct Work {
     pub(super) files: Files,
     pub(super) tasks: Tasks,
     pub(super) commands: Commands,
+    /// Lines of the transcript that could not be read.
+    pub(super) damaged: usize,
     pending: FxHashMap<String, Pending>,
     /// Counts calls, to order what they did.
     clock: u64,
@@ -53,6 +56,13 @@ enum Pending {
     Questions,
 }
 
+fn ends_a_line(path: &Path) -> io::Result<bool> {
+    let (mut file, mut last) = (File::open(path)?, [0]);
+    file.seek(SeekFrom::End(-1))?;
+    file.read_exact(&mut last)?;
+    Ok(last == *b"\n")
+}
+
 impl Work {
     /// From a conversation's transcript and its subagents' files.
     pub fn read(path: &Path) -> Result<Self> {
@@ -68,6 +78,9 @@ impl Work {
             "{} is not a Claude Code transcript: no line of it is a JSON object",
             path.display()
         );
+        // A last line with no end is only still being written.
+        let is_unfinished = stats.damaged > 0 && !ends_a_line(path).unwrap_or(true);
+        self.damaged += stats.damaged as usize - usize::from(is_unfinished);
         for file in transcript::subagent_files(path) {
             // One unreadable subagent must not cost the whole packet.
             let _ = transcript::read(&file, |row, event| self.see(row, event, false));
