@@ -17,6 +17,9 @@ const WORDS: [&str; 10] = [
     "alder", "birch", "cedar", "elm", "fir", "hazel", "larch", "maple", "oak", "pine",
 ];
 
+/// Gives a log's line by its number.
+type Line = fn(usize) -> String;
+
 pub fn run() {
     let sandbox = Sandbox::new();
     for (scale, target) in [(1, "3"), (10, "-")] {
@@ -25,7 +28,7 @@ pub fn run() {
         let (pair, peak) = inline(&sandbox, |round| bash_result("pytest -v", &log(round)));
         pair.print(&format!("a test log of {} KB", 10 * scale), target, peak);
     }
-    let kinds: [(&str, fn(usize) -> String); 3] = [
+    let kinds: [(&str, Line); 3] = [
         ("a service's log", service_line),
         ("a log with no two lines alike", unique_line),
         ("a coloured test log", coloured_line),
@@ -90,7 +93,7 @@ fn inline(sandbox: &Sandbox, fields: impl Fn(usize) -> Value) -> (Pair, Option<f
 }
 
 /// An output over the client's limit, which the hook reads from the client's file and saves.
-fn persisted(sandbox: &Sandbox, line: fn(usize) -> String, mb: usize) -> (Pair, Option<f64>) {
+fn persisted(sandbox: &Sandbox, line: Line, mb: usize) -> (Pair, Option<f64>) {
     let mut log = String::new();
     for n in 0.. {
         log.extend([&line(n), "\n"]);

@@ -73,7 +73,7 @@ impl<'a> Writer<'a> {
                             *key,
                             "login" | "id" | "contributions" | "permissions" | "role_name"
                         ),
-                        false => !is_plumbing(key, value) && !(is_echo && is_idle(key, value)),
+                        false => !(is_plumbing(key, value) || is_echo && is_idle(key, value)),
                     });
                     self.cut = Cut::Plumbing;
                 }
