@@ -153,6 +153,12 @@ impl File<'_> {
             || self.text(at) == "where"
     }
 
+    /// The line ends before the type or value that it announces.
+    fn stops_short(&self, at: usize) -> bool {
+        let code = self.text(at).split(" //").next().unwrap_or_default();
+        self.language != Language::Python && code.ends_with([':', '='])
+    }
+
     /// What begins at `at` lacks a closing brace if it ends on one that is less indented.
     fn took_outer_closer(&self, at: usize, end: usize) -> bool {
         let is_closer = self
@@ -240,7 +246,9 @@ impl File<'_> {
         let (mut ends, mut last) = (Vec::new(), at);
         for next in (at..self.lines.len()).filter(|&it| self.is_code(it) || self.in_string[it]) {
             let is_inside = match self.indent(next).cmp(&self.indent(at)) {
-                std::cmp::Ordering::Equal => next == at || self.carries_on(next),
+                std::cmp::Ordering::Equal => {
+                    next == at || self.carries_on(next) || self.stops_short(last)
+                }
                 order => order.is_gt(),
             };
             if !is_inside && !self.in_string[next] {

@@ -131,6 +131,12 @@ fn strings_comments_and_brackets_do_not_mislead_it() {
     let sandbox = Sandbox::new();
     let cases = [
         (
+            "t.ts",
+            "interface A {\n  f(\n    a: F\n  ): // why\n  (\n    b: G\n  ) => H;\n  g(): void;\n}\n",
+            "A.f",
+            (2, 7),
+        ),
+        (
             "a.py",
             "class A:\n  def f():\n    (a.\n  b)\n    c()\n  def g(): pass\n",
             "A.f",
