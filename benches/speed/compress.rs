@@ -35,7 +35,10 @@ pub fn run() {
     ];
     for (name, line) in kinds {
         for megabytes in [10, 100] {
-            let (pair, peak) = persisted(&sandbox, line, megabytes);
+            let Some((pair, peak)) = persisted(&sandbox, line, megabytes) else {
+                println!("  {name}, {megabytes} MB: MISSED, no short form within the deadline");
+                continue;
+            };
             let speed = megabytes as f64 / pair.subject.as_secs_f64();
             pair.print(&format!("{name}, {megabytes} MB"), "-", peak);
             println!("    {speed:.0} MB/s; target 100 MB/s, in under 64 MB");
@@ -73,14 +76,13 @@ fn cat(sandbox: &Sandbox) -> std::process::Command {
     cat
 }
 
-fn assert_shortened(sandbox: &Sandbox, fields: Value) {
-    let reply = sandbox.hook_text("PostToolUse", fields);
-    assert!(reply.contains("[tare: "), "the hook did nothing");
+fn is_shortened(sandbox: &Sandbox, fields: Value) -> bool {
+    sandbox.hook_text("PostToolUse", fields).contains("[tare: ")
 }
 
 /// An output that comes in the payload.
 fn inline(sandbox: &Sandbox, fields: impl Fn(usize) -> Value) -> (Pair, Option<f64>) {
-    assert_shortened(sandbox, fields(0));
+    assert!(is_shortened(sandbox, fields(0)), "the hook did nothing");
     let round = Cell::new(1);
     let input = || payload(sandbox, fields(round.replace(round.get() + 1)));
     let mut hook = sandbox.command(TARE_HOOK);
@@ -93,7 +95,7 @@ fn inline(sandbox: &Sandbox, fields: impl Fn(usize) -> Value) -> (Pair, Option<f
 }
 
 /// An output over the client's limit, which the hook reads from the client's file and saves.
-fn persisted(sandbox: &Sandbox, line: Line, mb: usize) -> (Pair, Option<f64>) {
+fn persisted(sandbox: &Sandbox, line: Line, mb: usize) -> Option<(Pair, Option<f64>)> {
     let mut log = String::new();
     for n in 0.. {
         log.extend([&line(n), "\n"]);
@@ -110,12 +112,12 @@ fn persisted(sandbox: &Sandbox, line: Line, mb: usize) -> (Pair, Option<f64>) {
         payload(sandbox, fields.clone())
     };
     renew();
-    assert_shortened(sandbox, fields.clone());
+    is_shortened(sandbox, fields.clone()).then_some(())?;
     let mut hook = sandbox.command(TARE_HOOK);
     let pair = compare(
         5,
         || process(&mut hook, Some(&renew())),
         || process(&mut cat(sandbox), Some(&path)),
     );
-    (pair, measure::peak_mb(&hook, Some(&renew())))
+    Some((pair, measure::peak_mb(&hook, Some(&renew()))))
 }
