@@ -43,8 +43,6 @@ pub(crate) struct Header {
     /// The number of terms in the text.
     pub length: u32,
     pub lines: u32,
-    /// The number of distinct terms in the file's name.
-    name_terms: u32,
     role: u32,
 }
 
@@ -277,8 +275,7 @@ pub(super) fn encode(path: &str, source: &str, role: Role, parsed: &Parsed) -> V
                 }
             }
         }
-        let name = splitter.of_text(terms::module_name(path));
-        note(&name, IN_NAME);
+        note(&splitter.of_text(terms::module_name(path)), IN_NAME);
         note(&splitter.of_text(path), IN_FOLDER);
         note(&splitter.of_text(&parsed.purpose), IN_PURPOSE);
 
@@ -294,7 +291,6 @@ pub(super) fn encode(path: &str, source: &str, role: Role, parsed: &Parsed) -> V
             parsed: encoded.len() as u32,
             length,
             lines: lines.len() as u32,
-            name_terms: distinct(name) as u32,
             role: role as u32,
         };
         let parts: [&[u8]; 8] = [

@@ -1,7 +1,8 @@
 //! Ranking a project's files for a prompt, with one small fitted model over named features.
 //!
 //! `prompt` reads the text, `query` sets it against the index, `evidence` gathers candidates and
-//! their features, `model` weighs them, and `block` words the hook's answer. Only `block` does I/O.
+//! their features (from `content`, `standing`, `past` and `neighbours`), `model` weighs them, and
+//! `block` words the hook's answer. Only `block` does I/O.
 
 mod block;
 mod content;

@@ -73,7 +73,8 @@ fn files_and_prompts_rank_alike_however_they_were_saved() {
         units.flat_map(u16::to_le_bytes).collect()
     };
     let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes();
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 3] = [&|text| text.into(), &windows, &utf16];
+    let plain: fn(&str) -> Vec<u8> = |text| text.into();
+    let forms = [plain, windows, utf16];
     let rankings = forms.map(|save| {
         let sandbox = shop();
         sandbox.write("shop/pricing.py", save(PRICING));

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use crate::support::{Sandbox, pipe, stdout};
 
-/// About as many of each as Django has, or as the index takes of it.
+/// Django's number of files, and as many commits as the index takes.
 const FILES: usize = 6_700;
 const COMMITS: usize = 3_000;
 const VOCABULARY: usize = 30_000;
