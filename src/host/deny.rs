@@ -6,9 +6,9 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::settings::{Scope, Settings};
-use crate::config;
+use super::settings::{self, Layer, Scope, Settings};
 use crate::state::Project;
+use crate::{config, text};
 
 /// Every `Read` deny rule that applies to a project.
 #[derive(Clone, Debug, Default)]
@@ -28,10 +28,10 @@ impl DenyRules {
             .filter(|start| start.starts_with(&project.root) && *start != project.root);
         let mut rules = Self::default();
         for folder in std::iter::once(&project.root).chain(&start) {
-            rules.add(&Settings::load(folder), folder, home.as_deref());
+            rules.add(&settings_of(folder), folder, home.as_deref());
         }
         if project.main != project.root {
-            let shared = Settings::load(&project.main);
+            let shared = settings_of(&project.main);
             rules.add(&shared, &project.root, home.as_deref());
         }
         rules
@@ -96,6 +96,24 @@ impl DenyRules {
         let names = components(path);
         self.0.iter().any(|rule| covers(rule, &names))
     }
+}
+
+/// A folder's settings, with those files too that a comment or a stray comma makes invalid: their
+/// rules still say what the user wants kept out.
+fn settings_of(folder: &Path) -> Settings {
+    let mut found = Settings::load(folder);
+    if found.problems.is_empty() {
+        return found;
+    }
+    let leniently = |scope: Scope| {
+        let path = scope.file(folder).ok()?;
+        let source = text::read(&path, settings::MAX_BYTES).ok()?;
+        let value = jsonc_parser::parse_to_serde_value(&source, &Default::default()).ok()?;
+        Some(Layer { scope, path, value })
+    };
+    let scopes = Scope::WRITABLE.into_iter().chain([Scope::Managed]);
+    found.layers.extend(scopes.filter_map(leniently));
+    found
 }
 
 /// The pattern of a `Read(...)` rule. A bare `Read` covers everything.
@@ -199,7 +217,6 @@ fn in_class(class: &str, c: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::host::settings::Layer;
 
     fn denies(scope: Scope, rule: &str, path: &str) -> bool {
         let layer = Layer {

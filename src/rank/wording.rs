@@ -98,7 +98,7 @@ pub(super) fn message_in(line: &str, is_prose: bool) -> &str {
 
 /// The part of a prompt that is read. An issue template's instructions are in HTML comments.
 pub(super) fn substance(prompt: &str) -> String {
-    let text = clip(prompt);
+    let text = without_colours(&clip(prompt)).replace('\r', "\n");
     let (mut kept, mut rest) = (String::with_capacity(text.len()), &*text);
     while let Some((before, comment)) = rest.split_once("<!--")
         && let Some((_, after)) = comment.split_once("-->")
@@ -107,6 +107,16 @@ pub(super) fn substance(prompt: &str) -> String {
         rest = after;
     }
     kept + rest
+}
+
+/// Output that was pasted from a terminal may keep its escape sequences.
+fn without_colours(text: &str) -> String {
+    let mut pieces = text.split("\x1b[");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |kept, piece| {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        kept + rest.get(1..).unwrap_or(rest)
+    })
 }
 
 fn clip(prompt: &str) -> Cow<'_, str> {

@@ -89,6 +89,25 @@ fn files_and_prompts_rank_alike_however_they_were_saved() {
 }
 
 #[test]
+fn a_prompt_pasted_from_a_terminal_ranks_as_a_typed_one() {
+    let sandbox = shop();
+    let rank = |prompt| sandbox.tare(&["rank", "--json", prompt]);
+    let pasted = "The \x1b[1;31mcoupon\x1b[0m is wrong\r\rSee the receipt.";
+    assert_eq!(
+        rank(pasted),
+        rank("The coupon is wrong\n\nSee the receipt.")
+    );
+}
+
+#[test]
+fn deny_rules_hold_in_settings_with_a_comment_or_a_stray_comma() {
+    let sandbox = shop();
+    let settings = "{ // Ours.\n\"permissions\": {\"deny\": [\"Read(mail.py)\",]}}";
+    sandbox.write(".claude/settings.local.json", settings);
+    assert_eq!(ranked(&sandbox, "coupon receipt"), ["shop/pricing.py"]);
+}
+
+#[test]
 fn what_is_out_of_bounds_is_never_indexed() {
     let sandbox = Sandbox::new();
     let key = format!("-----BEGIN PRIVATE KEY-----\n{}\n", "dummy".repeat(13));
