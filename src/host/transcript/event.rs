@@ -14,7 +14,6 @@ pub struct Row<'a> {
     pub(super) session: Json<'a>,
     pub(super) version: Json<'a>,
     pub(super) cwd: Json<'a>,
-    pub(super) branch: Json<'a>,
     pub(super) agent: Json<'a>,
     pub(super) is_sidechain: bool,
 }
@@ -48,11 +47,6 @@ impl<'a> Row<'a> {
 
     pub fn cwd(&self) -> Cow<'a, str> {
         self.cwd.text().decode()
-    }
-
-    /// The git branch.
-    pub fn branch(&self) -> Cow<'a, str> {
-        self.branch.text().decode()
     }
 }
 

@@ -82,7 +82,6 @@ impl<'a> Record<'a> {
             b"sessionId" => self.row.session = value,
             b"version" => self.row.version = value,
             b"cwd" => self.row.cwd = value,
-            b"gitBranch" => self.row.branch = value,
             b"agentId" => self.row.agent = value,
             b"uuid" => self.uuid = value,
             b"requestId" => self.request_id = value,

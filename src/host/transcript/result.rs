@@ -230,11 +230,6 @@ impl<'a> ToolResult<'a> {
         )
     }
 
-    /// Whether a Write made a new file.
-    pub fn created_file(&self) -> bool {
-        self.text.starts_with("File created") || self.details.get("type").body() == b"create"
-    }
-
     /// What the user typed when refusing the call.
     pub fn feedback(&self) -> Option<String> {
         let text = (self.outcome() == Outcome::Refused).then(|| self.text.decode())?;
@@ -258,10 +253,5 @@ impl<'a> ToolResult<'a> {
     /// The plan that the user approved.
     pub fn plan(&self) -> Text<'a> {
         self.details.get("plan").text()
-    }
-
-    /// The id of the subagent that the call started.
-    pub fn agent_id(&self) -> Option<&'a str> {
-        Some(self.details.get("agentId").word()).filter(|id| !id.is_empty())
     }
 }

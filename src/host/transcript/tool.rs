@@ -56,12 +56,6 @@ pub enum Input<'a> {
     Plan(Text<'a>),
     /// Questions put to the user. See [`super::ToolResult::answers`].
     Questions(Vec<Text<'a>>),
-    /// A subagent is started.
-    Agent {
-        kind: &'a str,
-        description: Text<'a>,
-        prompt: Text<'a>,
-    },
     /// See [`Call::name`] and [`Call::argument`].
     Other,
 }
@@ -164,15 +158,6 @@ impl<'a> Call<'a> {
             "AskUserQuestion" => {
                 let questions = input.get("questions").items().into_iter();
                 Input::Questions(questions.map(|item| item.get("question").text()).collect())
-            }
-            "Task" | "Agent" => {
-                let [kind, description, prompt] =
-                    input.pick(["subagent_type", "description", "prompt"]);
-                Input::Agent {
-                    kind: kind.word(),
-                    description: description.text(),
-                    prompt: prompt.text(),
-                }
             }
             _ => Input::Other,
         }
