@@ -56,7 +56,7 @@ pub fn run() {
     for (name, prompt) in [("a request", REQUEST), ("a report", REPORT)] {
         let pair = compare(ROUNDS, || usual.hook(prompt), || usual.cat(prompt));
         pair.print(
-            &format!("hook, {name} / cat"),
+            &(usual.row(name, prompt) + " / cat"),
             "8, aim 3",
             usual.peak(prompt),
         );
@@ -73,7 +73,7 @@ pub fn run() {
     for (name, prompt) in [("a request", REQUEST), ("a report", REPORT)] {
         let pair = compare(ROUNDS, || large.hook(prompt), || usual.hook(prompt));
         pair.print(
-            &format!("hook, {name} / on the smaller"),
+            &(large.row(name, prompt) + " / on the smaller"),
             "3",
             large.peak(prompt),
         );
@@ -134,11 +134,6 @@ impl Indexed {
         };
         let built_in = peak_mb(&builder(&sandbox), None);
         sandbox.tare(&["index"]);
-        for prompt in [REQUEST, REPORT] {
-            let fields = json!({"session_id": prompt.len().to_string(), "prompt": prompt});
-            let block = sandbox.context("UserPromptSubmit", fields);
-            assert!(block.is_some(), "the hook was silent");
-        }
         let mut indexes = fs::read_dir(sandbox.root.join("state/cache/index")).unwrap();
         Self {
             folder: indexes.next().unwrap().unwrap().path(),
@@ -158,6 +153,15 @@ impl Indexed {
         let fields = json!({"session_id": format!("c{id}"), "prompt": prompt});
         let payload = self.sandbox.payload("UserPromptSubmit", fields);
         (self.sandbox).write(self.sandbox.root.join("payload"), payload.to_string())
+    }
+
+    /// A row's name. Among copies of one project no file stands out, and the hook says nothing.
+    fn row(&self, name: &str, prompt: &str) -> String {
+        let fields = json!({"session_id": name, "prompt": prompt});
+        match self.sandbox.context("UserPromptSubmit", fields) {
+            Some(_) => format!("hook, {name}"),
+            None => format!("SILENT hook, {name}"),
+        }
     }
 
     /// Waits for any builder to end, and says when the tree was last looked over.

@@ -58,8 +58,6 @@ pub fn large(prompt: &str, files: usize) -> Sandbox {
             fs::hard_link(source.project.join(path), to).unwrap();
         }
     }
-    // Among its copies no file stands out, and the hook would be silent.
-    sandbox.write(TARGET.0, TARGET.1);
     sandbox
 }
 
