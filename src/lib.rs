@@ -4,7 +4,7 @@
 //! functions, and it makes no promise of stability.
 #![doc(hidden)]
 
-pub mod bench;
+mod bench;
 pub mod cli;
 pub mod compress;
 pub mod config;
@@ -14,8 +14,8 @@ pub mod host;
 pub mod index;
 pub mod insight;
 pub mod install;
-pub mod lint;
-pub mod mcp;
+mod lint;
+mod mcp;
 pub mod originals;
 pub mod rank;
 mod report;

@@ -16,7 +16,7 @@ use crate::state::{self, Bounds};
 use crate::trap::pending;
 
 /// A larger output is left to the client: it could not be read before a hook's deadline.
-pub const MAX_OUTPUT_BYTES: u64 = 128 << 20;
+pub(crate) const MAX_OUTPUT_BYTES: u64 = 128 << 20;
 
 /// For each project.
 const ORIGINALS: Bounds = Bounds {

@@ -55,6 +55,9 @@ impl Plan {
                  context until it compacts, and --all runs such cells as they are.",
             );
         }
+        let described = (self.tasks.iter()).filter(|task| !task.description.is_empty());
+        let section =
+            section.notes(described.map(|task| format!("{}: {}.", task.name, task.description)));
         Page::new(format!("tare bench {}", self.experiment.name()), subtitle).section(section)
     }
 }

@@ -30,7 +30,7 @@ use page::Page;
 pub use reducers::Kind;
 
 /// No output with fewer bytes than this is shortened.
-pub const MIN_BYTES: usize = 400;
+pub(crate) const MIN_BYTES: usize = 400;
 
 const HINT_START: &str = "[tare: ";
 
@@ -87,7 +87,7 @@ pub fn shorten(output: impl Read, request: &Request) -> io::Result<Option<Shorte
 }
 
 /// As [`shorten`], with what was recognised.
-pub fn examine(output: impl Read, request: &Request) -> io::Result<Examined> {
+pub(crate) fn examine(output: impl Read, request: &Request) -> io::Result<Examined> {
     let exempt = Examined {
         is_exempt: true,
         ..Examined::default()

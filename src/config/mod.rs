@@ -154,7 +154,7 @@ pub fn switch(name: &str) -> Option<bool> {
 }
 
 /// Whether a switch's value means off.
-pub fn means_off(value: &str) -> bool {
+pub(crate) fn means_off(value: &str) -> bool {
     ["0", "false", "off", "no"]
         .iter()
         .any(|word| value.trim().eq_ignore_ascii_case(word))

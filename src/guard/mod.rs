@@ -8,7 +8,7 @@ mod repeat;
 
 use std::collections::HashMap;
 
-pub use read::{Advice, LARGE_READ_BYTES, Lines, after_read, after_write, limit_read, stop_write};
+pub use read::{Advice, Lines, after_read, after_write, limit_read, stop_write};
 pub use repeat::{after_command, after_edit};
 
 use crate::state::{self, Conversation};

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::tokens;
 
 /// Longer context reaches the model as a file path and a preview.
-pub const MAX_CONTEXT_CHARS: usize = 10_000;
+pub(crate) const MAX_CONTEXT_CHARS: usize = 10_000;
 
 /// The label that the client puts before a hook's context.
 const CONTEXT_LABEL_TOKENS: usize = 9;

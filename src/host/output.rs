@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::settings::Settings;
 
 /// The longest failing output that the client shows whole, in characters.
-pub const FAILURE_CHARS: usize = 10_000;
+pub(crate) const FAILURE_CHARS: usize = 10_000;
 
 /// How much of an output over the inline limit the client previews, in characters.
 pub const PREVIEW_CHARS: usize = 2_000;
@@ -72,7 +72,7 @@ impl Limits {
     }
 
     /// How many bytes from the start of an output always suffice for [`shown`].
-    pub fn head_bytes(self) -> usize {
+    pub(crate) fn head_bytes(self) -> usize {
         (self.inline_chars + 1) * 4
     }
 }
@@ -119,18 +119,18 @@ pub fn shown(output: &str, failed: bool, limits: Limits) -> Shown<'_> {
 }
 
 /// Whether `text` is what the client made of an output that it did not show whole.
-pub fn is_preview(text: &str) -> bool {
+pub(crate) fn is_preview(text: &str) -> bool {
     text.starts_with("<persisted-output>")
 }
 
 /// Whether `command` names a file in which the client persisted an output.
-pub fn names_persisted_output(command: &str) -> bool {
+pub(crate) fn names_persisted_output(command: &str) -> bool {
     (command.split("tool-results/").skip(1))
         .any(|rest| (rest.split_whitespace().next()).is_some_and(|name| name.contains(".txt")))
 }
 
 /// Whether `file` is where the client collects the output of a command in the background.
-pub fn names_task_output(file: &str) -> bool {
+pub(crate) fn names_task_output(file: &str) -> bool {
     file.contains("/tasks/") && file.ends_with(".output")
 }
 

@@ -28,7 +28,7 @@ impl Scratch {
     }
 
     /// With no conversation at hand: that of a client started in `folder`.
-    pub fn of_folder(folder: &Path) -> Self {
+    pub(crate) fn of_folder(folder: &Path) -> Self {
         Self::within(&transcript::project_folder(&root(), folder))
     }
 
@@ -55,7 +55,7 @@ impl Scratch {
     }
 
     /// Whether it exists and is this user's.
-    pub fn is_ours(&self) -> bool {
+    pub(crate) fn is_ours(&self) -> bool {
         (self.levels())
             .all(|folder| fs::symlink_metadata(folder).is_ok_and(|entry| is_own_folder(&entry)))
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::{config, text};
 
-pub const MAX_BYTES: u64 = 4 << 20;
+pub(crate) const MAX_BYTES: u64 = 4 << 20;
 
 /// Whose settings a file holds. Later scopes win over earlier ones.
 #[derive(
@@ -24,7 +24,7 @@ pub enum Scope {
 
 impl Scope {
     /// The scopes that a user can write.
-    pub const WRITABLE: [Self; 3] = [Self::User, Self::Project, Self::Local];
+    pub(crate) const WRITABLE: [Self; 3] = [Self::User, Self::Project, Self::Local];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -57,14 +57,14 @@ impl Scope {
 }
 
 /// The client's own folder.
-pub fn config_dir() -> Result<PathBuf> {
+pub(crate) fn config_dir() -> Result<PathBuf> {
     (config::variable("CLAUDE_CONFIG_DIR").map(PathBuf::from))
         .or_else(|| config::variable("HOME").map(|home| Path::new(&home).join(".claude")))
         .context("cannot find Claude Code's folder; set HOME or CLAUDE_CONFIG_DIR")
 }
 
 /// The client's `.claude.json`, which lists MCP servers.
-pub fn client_state_file() -> Result<PathBuf> {
+pub(crate) fn client_state_file() -> Result<PathBuf> {
     (config::variable("CLAUDE_CONFIG_DIR").or_else(|| config::variable("HOME")))
         .map(|folder| Path::new(&folder).join(".claude.json"))
         .context("cannot find Claude Code's folder; set HOME or CLAUDE_CONFIG_DIR")

@@ -201,7 +201,7 @@ pub fn net(entries: &[Entry]) -> i64 {
 }
 
 /// One project's net saving, in time that does not grow with its history.
-pub fn project_net(project: &Project) -> Result<i64> {
+pub(crate) fn project_net(project: &Project) -> Result<i64> {
     let path = path(project)?;
     let file = match File::open(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(0),
@@ -215,7 +215,7 @@ pub fn project_net(project: &Project) -> Result<i64> {
 }
 
 /// Every project's book, by path.
-pub fn books() -> Result<Vec<Book>> {
+pub(crate) fn books() -> Result<Vec<Book>> {
     let Ok(files) = fs::read_dir(folder()?) else {
         return Ok(Vec::new());
     };

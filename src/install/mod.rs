@@ -70,7 +70,7 @@ pub struct Outcome {
 }
 
 /// The `tare-hook` that was built with this program.
-pub fn hook_program() -> Result<PathBuf> {
+pub(crate) fn hook_program() -> Result<PathBuf> {
     let here = std::env::current_exe().context("cannot find this program's path")?;
     let hook = here.with_file_name(HOOK_PROGRAM);
     ensure!(
@@ -82,7 +82,7 @@ pub fn hook_program() -> Result<PathBuf> {
 }
 
 /// Settings that register every hook, for the client's `--settings`.
-pub fn hook_settings(hook_program: &Path) -> Value {
+pub(crate) fn hook_settings(hook_program: &Path) -> Value {
     registration::direct_hooks(hook_program, "flag")
 }
 
@@ -117,7 +117,7 @@ pub fn install(
 }
 
 /// Adds optional settings alone, such as `"early-compact=150000".parse()?`.
-pub fn set_option(target: &Target, extras: &[Extra], dry_run: bool) -> Result<Outcome> {
+pub(crate) fn set_option(target: &Target, extras: &[Extra], dry_run: bool) -> Result<Outcome> {
     edit(target, dry_run, |editor| {
         (extras.iter()).try_for_each(|extra| editor.sync(extra.name, extra.changes(target)?))
     })

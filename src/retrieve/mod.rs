@@ -19,5 +19,6 @@ pub(crate) use listing::{find, hot, search};
 pub use map::{Budget, map};
 pub use outline::outline;
 pub(crate) use reader::Reader;
-pub use slice::{Excerpt, Slice, lines};
+pub(crate) use slice::Excerpt;
+pub use slice::{Slice, lines};
 pub use symbol::Declarations;

@@ -61,7 +61,7 @@ pub fn claim(payload: &[u8], event: u8, registration: &[u8]) -> Result<bool> {
 }
 
 /// When an event was last claimed, in seconds since the Unix epoch.
-pub fn last_fired(event: u8) -> Option<i64> {
+pub(crate) fn last_fired(event: u8) -> Option<i64> {
     let [_, _, time] = read(&File::open(path().ok()?).ok()?, event.into());
     (time > 0).then_some(time.cast_signed())
 }

@@ -77,7 +77,7 @@ impl Conversation {
     }
 
     /// Empties one of this agent's lists.
-    pub fn forget(&self, list: &str) {
+    pub(crate) fn forget(&self, list: &str) {
         let _ = fs::remove_file(self.list_path(list));
     }
 

@@ -14,11 +14,10 @@ use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 
 pub use conversation::Conversation;
-pub use expiry::{Bounds, expire};
-pub use files::{
-    append, create_dir, lock, open_private, replace_users_file, write_cache, write_cache_with,
-    write_durable,
-};
+pub(crate) use expiry::Bounds;
+pub use expiry::expire;
+pub use files::{append, create_dir, lock, write_cache};
+pub(crate) use files::{open_private, replace_users_file, write_cache_with, write_durable};
 pub use log::{log, log_path};
 pub use project::Project;
 

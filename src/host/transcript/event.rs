@@ -145,7 +145,7 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn cache_write(&self) -> u64 {
+    pub(crate) fn cache_write(&self) -> u64 {
         self.cache_write_5m + self.cache_write_1h
     }
 
@@ -293,7 +293,7 @@ pub struct Attachment<'a> {
 
 impl<'a> Attachment<'a> {
     /// The file that changed behind the agent's back, if that is what this says.
-    pub fn changed_file(&self) -> Option<Cow<'a, str>> {
+    pub(crate) fn changed_file(&self) -> Option<Cow<'a, str>> {
         (self.kind == "edited_text_file").then(|| self.json.get("filename").text().decode())
     }
 

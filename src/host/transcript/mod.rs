@@ -38,19 +38,17 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-pub use event::{
-    Attachment, Command, Compaction, Event, Hook, HookOutcome, Injected, Origin, Prompt, Request,
-    Row, Usage,
-};
+pub use event::{Attachment, Command, Event, Injected, Origin, Prompt, Request, Row};
+pub(crate) use event::{Hook, HookOutcome, Usage};
 pub(crate) use find::is_transcript;
-pub use find::{
-    default_folder, find, newest, parent_transcript, project_folder, side_calls_file,
-    subagent_files,
-};
+pub(crate) use find::{default_folder, newest, side_calls_file};
+pub use find::{find, parent_transcript, project_folder, subagent_files};
 pub use json::Text;
-pub use result::{Outcome, Persisted, ReadRange, ToolResult};
-pub use tail::{Latest, latest, touched_files};
-pub use tool::{Call, Input, Todo};
+pub use result::{Outcome, ToolResult};
+pub(crate) use tail::Latest;
+pub use tail::{latest, touched_files};
+pub(crate) use tool::Todo;
+pub use tool::{Call, Input};
 
 use stream::Stream;
 

@@ -210,13 +210,13 @@ impl<'a> ToolResult<'a> {
     }
 
     /// Whether the client answered a Read with a notice that the model has these lines already.
-    pub fn is_unchanged_notice(&self) -> bool {
+    pub(crate) fn is_unchanged_notice(&self) -> bool {
         self.text.starts_with("File unchanged since last read")
             || self.text.starts_with("Wasted call")
     }
 
     /// The id that TaskCreate gave its task.
-    pub fn task_id(&self) -> Option<String> {
+    pub(crate) fn task_id(&self) -> Option<String> {
         let id = self.details.enter("task").get("id");
         if id.exists() {
             return Some(identifier(id).into_owned());
@@ -231,7 +231,7 @@ impl<'a> ToolResult<'a> {
     }
 
     /// What the user typed when refusing the call.
-    pub fn feedback(&self) -> Option<String> {
+    pub(crate) fn feedback(&self) -> Option<String> {
         let text = (self.outcome() == Outcome::Refused).then(|| self.text.decode())?;
         let marks = ["the user said:", "reason for the rejection:"];
         let (_, words) = marks.iter().find_map(|mark| text.split_once(mark))?;
@@ -243,7 +243,7 @@ impl<'a> ToolResult<'a> {
     }
 
     /// Each question put to the user, with the answer.
-    pub fn answers(&self) -> Vec<(Text<'a>, Text<'a>)> {
+    pub(crate) fn answers(&self) -> Vec<(Text<'a>, Text<'a>)> {
         let answers = self.details.get("answers").members().into_iter();
         answers
             .map(|(question, answer)| (question, answer.text()))

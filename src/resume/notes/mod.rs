@@ -12,13 +12,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-pub use recall::{Recalled, matching, recall};
+pub use recall::{matching, recall};
 
 use crate::state::{self, Dirs, Project};
 use crate::text;
 
 const VERSION: u32 = 1;
-pub const MAX_CHARS: usize = 1_000;
+pub(crate) const MAX_CHARS: usize = 1_000;
 const MAX_NOTES: usize = 2_000;
 /// Every packet holds every pin, so together they must leave it room for the rest.
 const MAX_PINNED_CHARS: usize = 4_000;

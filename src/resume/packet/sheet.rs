@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::tokens;
 
 /// The client turns a longer injection into a file and a preview.
-pub const MAX_CHARS: usize = 10_000;
+pub const MAX_CHARS: usize = crate::host::hook::MAX_CONTEXT_CHARS;
 /// Kept free for the line that counts omissions.
 const FOOTER_CHARS: usize = 220;
 const FOOTER_TOKENS: usize = 16;
