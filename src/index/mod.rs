@@ -27,7 +27,7 @@ mod walk;
 
 use anyhow::Result;
 
-pub use access::{Access, Refusal};
+pub use access::Access;
 pub use background::refresh_in_background;
 pub(crate) use background::{for_hook, run_builder};
 pub use build::{Progress, Steps, refresh};
@@ -35,7 +35,7 @@ pub(crate) use read::Holders;
 pub use read::{File, Index};
 pub use role::Role;
 pub(crate) use segment::USUAL_LENGTH;
-pub use store::Health;
+pub(crate) use store::Health;
 pub(crate) use verify::OnDisk;
 
 use crate::state::{self, Project};

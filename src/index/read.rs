@@ -94,7 +94,7 @@ impl Index {
     }
 
     /// Every definition called `name` in any letter case, in the order of their files' paths.
-    pub fn definitions_named(&self, name: &str) -> Vec<(File<'_>, Definition)> {
+    pub(crate) fn definitions_named(&self, name: &str) -> Vec<(File<'_>, Definition)> {
         let wanted = name.to_lowercase();
         let mut files: Vec<_> = self.find(terms::definition_key(name)).files().collect();
         files.sort_unstable_by_key(|(id, _)| *id);
@@ -177,7 +177,7 @@ impl<'a> File<'a> {
         self.record().header.lines
     }
 
-    pub fn definition_count(self) -> usize {
+    pub(crate) fn definition_count(self) -> usize {
         self.record().spans.len()
     }
 
@@ -201,7 +201,7 @@ impl<'a> File<'a> {
     }
 
     /// The files that import it, each once.
-    pub fn importers(self) -> impl Iterator<Item = File<'a>> {
+    pub(crate) fn importers(self) -> impl Iterator<Item = File<'a>> {
         (self.importer_ids().iter()).filter_map(move |&id| self.index.get(id))
     }
 
@@ -211,7 +211,7 @@ impl<'a> File<'a> {
     }
 
     /// Whether it differs from the last commit.
-    pub fn is_uncommitted(self) -> bool {
+    pub(crate) fn is_uncommitted(self) -> bool {
         self.entry().uncommitted != 0
     }
 

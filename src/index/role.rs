@@ -46,7 +46,7 @@ impl Role {
             .any(|list| is_listed(list, extension))
     }
 
-    pub fn of_path(path: &str) -> Self {
+    pub(crate) fn of_path(path: &str) -> Self {
         let lower = path.to_ascii_lowercase();
         let (folders, name) = lower.rsplit_once('/').unwrap_or(("", &lower));
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));

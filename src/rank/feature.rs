@@ -19,7 +19,7 @@ macro_rules! features {
                 match self { $(Self::$variant => $group,)* }
             }
 
-            pub fn meaning(self) -> &'static str {
+            pub(crate) fn meaning(self) -> &'static str {
                 match self { $(Self::$variant => $meaning,)* }
             }
         }

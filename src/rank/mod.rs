@@ -20,10 +20,10 @@ mod wording;
 
 use serde::Serialize;
 
-pub use block::{Suggestion, is_request, suggest};
-pub use evidence::{Candidate, Evidence};
-pub use feature::{FEATURES, Feature, Values};
-pub use model::{Judgement, Model, SIGNS};
+pub use block::{is_request, suggest};
+pub use evidence::Evidence;
+pub use feature::{FEATURES, Feature};
+pub use model::{Model, SIGNS};
 pub use weights::FITTED;
 
 use crate::index::Index;

@@ -41,7 +41,7 @@ pub struct Judgement {
 
 impl Model {
     /// What each feature adds to a candidate's score.
-    pub fn contributions(&self, values: &Values, length: f32) -> Values {
+    pub(crate) fn contributions(&self, values: &Values, length: f32) -> Values {
         Values(std::array::from_fn(|at| {
             let [short, long] = self.weights[at];
             values.0[at] * (short + (long - short) * length)

@@ -43,7 +43,7 @@ pub struct Definition {
 
 impl Definition {
     /// `Type.method`.
-    pub fn qualified(&self) -> String {
+    pub(crate) fn qualified(&self) -> String {
         match self.scope.as_str() {
             "" => self.name.clone(),
             scope => format!("{scope}.{}", self.name),
@@ -96,7 +96,7 @@ impl Kind {
     ];
 
     /// The reverse of `kind as u8`.
-    pub fn from_code(code: u8) -> Option<Self> {
+    pub(crate) fn from_code(code: u8) -> Option<Self> {
         Self::NAMES.get(usize::from(code)).map(|(kind, _)| *kind)
     }
 
@@ -105,12 +105,12 @@ impl Kind {
     }
 
     /// What it encloses is local.
-    pub fn is_callable(self) -> bool {
+    pub(crate) fn is_callable(self) -> bool {
         matches!(self, Self::Function | Self::Method | Self::Test)
     }
 
     /// What it encloses are its members.
-    pub fn has_members(self) -> bool {
+    pub(crate) fn has_members(self) -> bool {
         use Kind::{Class, Enum, Impl, Interface, Struct, Trait, Type, Variant};
         matches!(
             self,

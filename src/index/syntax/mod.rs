@@ -14,11 +14,12 @@ mod walk;
 
 use std::time::Duration;
 
-pub use facts::{Definition, Import, Kind, Parsed, Reference, Takes};
+pub(crate) use facts::{Definition, Import, Takes};
+pub use facts::{Kind, Parsed, Reference};
 pub use languages::Language;
 
 /// Larger sources are not parsed.
-pub const MAX_BYTES: usize = 8 << 20;
+pub(crate) const MAX_BYTES: usize = 8 << 20;
 
 /// What `source` holds. Past [`MAX_BYTES`], or far past the time that real code of its size
 /// takes, the answer is empty and marked `abandoned`.
@@ -28,7 +29,7 @@ pub fn parse(language: Language, source: &str) -> Parsed {
 }
 
 /// As [`parse`], for a caller with a deadline of its own.
-pub fn parse_within(language: Language, source: &str, allowed: Duration) -> Parsed {
+pub(crate) fn parse_within(language: Language, source: &str, allowed: Duration) -> Parsed {
     (source.len() <= MAX_BYTES)
         .then(|| walk::run(language.spec(), source, allowed))
         .flatten()
