@@ -266,3 +266,17 @@ fn a_summary_without_its_reports_names_every_test() {
         ],
     );
 }
+
+#[test]
+fn a_passing_test_with_a_docstring_goes_and_a_failing_one_keeps_its_name() {
+    let test = |n: usize| {
+        let verdict = if n == 7 { "FAIL" } else { "ok" };
+        let about = ["Prices are whole cents.", "An empty cart is free."][n % 2];
+        format!("test_case_{n} (shop.Cart.test_case_{n})\n{about} ... {verdict}")
+    };
+    let output = numbered(30, test) + "Ran 30 tests in 0.1s\n\nFAILED (failures=1)\n";
+    let result = safe("python -m unittest -v", 1, &output).unwrap();
+    let failure = "(shop.Cart.test_case_7)\nAn empty cart is free. ... FAIL";
+    assert_holds(&result, &[failure, "29 passing"]);
+    assert!(!result.contains("test_case_8") && !result.contains("... ok"));
+}

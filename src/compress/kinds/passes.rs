@@ -16,7 +16,7 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
     let last_total = lines
         .iter()
         .rposition(|line| test_report::is_total(line.body()));
-    let mut passes = Vec::new();
+    let (mut passes, mut names) = (Vec::new(), Vec::new());
     let mut at = 0;
     while at < lines.len() {
         let end = until(lines, at, |line| !is_tick(line));
@@ -29,9 +29,12 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
             at = end;
             continue;
         }
-        if is_pass(lines[at].body()) {
+        let above = at.wrapping_sub(1);
+        if is_described_pass(body_at(lines, above), lines[at].body()) {
             passes.push(at);
-            let above = at.wrapping_sub(1);
+            names.push(above);
+        } else if is_pass(lines[at].body()) {
+            passes.push(at);
             if is_opening(body_at(lines, above), lines[at].body()) {
                 edits.drop(above, Cut::Progress);
             }
@@ -40,6 +43,7 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
     }
     if passes.len() > FEW {
         edits.drop_all(passes, Cut::Passing);
+        edits.drop_all(names, Cut::Progress);
     }
 }
 
@@ -69,6 +73,14 @@ fn is_pass(body: &str) -> bool {
         || (body.ends_with(" sec") && body.contains(" Test ") && body.contains("   Passed "))
         || is_pytest()
         || is_file()
+}
+
+/// unittest prints a test with a docstring as its name, and below that the docstring and verdict.
+fn is_described_pass(above: &str, body: &str) -> bool {
+    let is_name = |(name, class): (&str, &str)| {
+        name.starts_with("test") && class.ends_with(')') && !above[name.len() + 1..].contains(' ')
+    };
+    body.ends_with(" ... ok") && above.split_once(" (").is_some_and(is_name)
 }
 
 /// Whether `above` only announces the test that `pass` reports on.
