@@ -280,3 +280,23 @@ fn a_passing_test_with_a_docstring_goes_and_a_failing_one_keeps_its_name() {
     assert_holds(&result, &[failure, "29 passing"]);
     assert!(!result.contains("test_case_8") && !result.contains("... ok"));
 }
+
+#[test]
+fn the_steps_of_an_editable_install_go_unless_they_failed() {
+    let steps = [
+        "Checking if build backend supports build_editable",
+        "Getting requirements to build editable",
+        "Preparing editable metadata (pyproject.toml)",
+        "Building editable for shop (pyproject.toml)",
+    ];
+    let output = numbered(steps.len(), |n| {
+        let (step, status) = (steps[n], if n == 3 { "error" } else { "done" });
+        format!("  {step}: started\n  {step}: finished with status '{status}'")
+    });
+    let result = safe("pip install -e .", 1, &output).unwrap();
+    assert_holds(
+        &result,
+        &["shop (pyproject.toml): finished with status 'error'"],
+    );
+    assert!(!result.contains("'done'"), "{result}");
+}
