@@ -17,7 +17,7 @@ use crate::install;
 use crate::report::{format, terminal_width};
 use crate::state::Dirs;
 
-/// Runs live experiments with Claude Code, on your account, and analyses their results
+/// Run live experiments with Claude Code, on your account, and analyse their results
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   tare bench ab --dry-run
@@ -31,12 +31,12 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Action {
-    /// Compares tare off with tare on, in pairs
+    /// Compare tare off with tare on, in pairs
     #[command(after_help = "Examples:
   tare bench ab --task lookup,bugfix --dry-run
   tare bench ab --repo . --prompt 'Fix the parser' --check 'make test' --tool 'Bash(make *)'")]
     Ab(Paired),
-    /// Compares all of tare with all but one part, for each part
+    /// Compare all of tare with all but one part, for each part
     #[command(after_help = "Examples:
   tare bench ablate --dry-run
   tare bench ablate --part compress,autocontext --cold-only")]
@@ -47,12 +47,12 @@ enum Action {
         #[command(flatten)]
         paired: Paired,
     },
-    /// Measures what survives compaction at each threshold, with and without the packet
+    /// Measure what survives compaction at each threshold, with and without the packet
     #[command(after_help = "Examples:
   tare bench compact --dry-run
   tare bench compact --task medium --window 200K --threshold 50,70 --pad")]
     Compact(Compact),
-    /// Reports on files of results, from tare or from another harness
+    /// Report on files of results, from tare or from another harness
     #[command(after_help = "Examples:
   tare bench analyze results/results.jsonl
   tare bench analyze a.jsonl b.jsonl --html report.html")]
@@ -141,7 +141,7 @@ struct Shared {
     /// Stop once this many dollars are spent [default: three times the estimate]
     #[arg(long, value_name = "USD", value_parser = dollars)]
     max_cost: Option<f64>,
-    /// Fixes the order of runs, the logs and the canaries
+    /// Fix the order of runs, the logs and the canaries
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// The folder for results.jsonl and raw output; trials that it holds are not run again

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::symbol::show;
 use crate::retrieve::{self, Reader};
 
-/// Lists what a file imports, and what imports it
+/// List what a file imports, and what imports it
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   tare deps src/shop/orders.py")]

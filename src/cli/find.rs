@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::symbol::show;
 use crate::retrieve::{self, Reader};
 
-/// Says where a symbol is defined
+/// Say where a symbol is defined
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   tare find Invoice

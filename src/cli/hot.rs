@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::symbol::show;
 use crate::retrieve::{self, Reader};
 
-/// Lists the files that recent commits changed most often
+/// List the files that recent commits changed most often
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   tare hot

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::symbol::serve;
 use crate::retrieve::{self, Reader};
 
-/// Prints a range of lines of a file, clamped to its length
+/// Print a range of lines of a file, clamped to its length
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   tare lines src/shop.py 40 80")]

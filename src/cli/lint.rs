@@ -8,7 +8,7 @@ use super::symbol::show;
 use crate::host::startup::{MAX_FILE_BYTES, Startup};
 use crate::{lint, text};
 
-/// Shows what loads at start-up and what it costs, with repeated and oversized passages
+/// Show what loads at start-up and what it costs, with repeated and oversized passages
 ///
 /// Given text on stdin, it checks that as a prompt instead.
 #[derive(Debug, clap::Args)]

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::symbol::show;
 use crate::retrieve::{self, Budget, Reader};
 
-/// Lists each file's purpose, exported symbols, imports and size
+/// List each file's purpose, exported symbols, imports and size
 ///
 /// With no budget, the Markdown is kept to about 4% of the code's tokens and the JSON is whole.
 #[derive(Debug, clap::Args)]

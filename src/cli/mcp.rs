@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::retrieve::Reader;
 
-/// Serves the map, slices, search, notes and savings over MCP on stdin and stdout
+/// Serve the map, slices, search, notes and savings over MCP on stdin and stdout
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   tare install --with mcp

@@ -11,7 +11,7 @@ use crate::text;
 
 const MAX_STDIN_BYTES: u64 = 64 << 10;
 
-/// Keeps durable facts about this project
+/// Keep durable facts about this project
 ///
 /// A prompt that matches a note brings it into the conversation. A pinned note is also in every
 /// resume packet. With no subcommand, lists the notes.
@@ -31,7 +31,7 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Action {
-    /// Adds a note
+    /// Add a note
     Add {
         /// The fact; read from stdin if left out
         text: Vec<String>,
@@ -39,14 +39,14 @@ enum Action {
         #[arg(long)]
         pin: bool,
     },
-    /// Lists the notes
+    /// List the notes
     #[command(alias = "ls")]
     List,
-    /// Puts a note in every resume packet
+    /// Put a note in every resume packet
     Pin { id: u64 },
-    /// Takes a note out of resume packets, and keeps it
+    /// Take a note out of resume packets, and keep it
     Unpin { id: u64 },
-    /// Removes a note
+    /// Remove a note
     #[command(alias = "rm")]
     Remove { id: u64 },
     /// Does what was typed after /tare-note, which comes on stdin so that no shell reads it

@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::resume::{self, Which};
 use crate::state::Project;
 
-/// Prints the resume packet: the goal, the rules, the edited files and what is left to do
+/// Print the resume packet: the goal, the rules, the edited files and what is left to do
 ///
 /// Inside a conversation that has done something, it is that conversation's. After /clear, in a
 /// new conversation or in a terminal, it is that of the project's latest one.

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::symbol::show;
 use crate::retrieve::{self, Reader};
 
-/// Ranks files for a query, each with the definition that matches best
+/// Rank files for a query, each with the definition that matches best
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   tare search refund rounding

@@ -10,7 +10,7 @@ use crate::resume::budget::{self, Budget};
 use crate::state::Project;
 use crate::text;
 
-/// Shows the context's size against the point at which Claude Code will compact it
+/// Show the context's size against the point at which Claude Code will compact it
 ///
 /// The level is ok under 60%, warn up to 85%, and compact above. Outside a conversation, it shows
 /// the project's latest one.

@@ -10,7 +10,7 @@ use super::print;
 use crate::config;
 use crate::retrieve::{Declarations, Excerpt, Reader};
 
-/// Prints one declaration of a file, with its documentation and line numbers
+/// Print one declaration of a file, with its documentation and line numbers
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   tare symbol src/shop.py total

@@ -1,11 +1,12 @@
 //! `tare tune`.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::history::{self, Selection};
 use super::print;
 use crate::config::Config;
 use crate::host::settings::{Scope, Settings};
+use crate::host::transcript::NoTranscripts;
 use crate::host::window::{self, Knobs};
 use crate::insight::history::Watch;
 use crate::insight::rot::Rereads;
@@ -39,7 +40,13 @@ pub fn run(args: Args) -> Result<()> {
         recoveries: true,
         ..Watch::default()
     };
-    let history = args.selection.load(watch)?;
+    let history = args.selection.load(watch).map_err(|error| {
+        if error.is::<NoTranscripts>() {
+            anyhow!("{error}. {}", report::tune::UNTIL_THEN)
+        } else {
+            error
+        }
+    })?;
     let report = tune::report(&history, Config::load(&project.main).resume_budget);
     if args.json {
         print::json(&report)?;

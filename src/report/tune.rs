@@ -6,6 +6,8 @@ use crate::insight::rot::Verdict;
 use crate::insight::stats::share;
 use crate::insight::tune::{CacheReport, MIN_COMPACTIONS, MIN_REQUESTS, Report};
 
+pub const UNTIL_THEN: &str = "Until there is more history, `tare install --with early-compact` sets a default cap on the context.";
+
 /// A cache lifetime that changes the cost by less is not worth a change.
 const MIN_CACHE_SAVING: f64 = 0.01;
 
@@ -15,7 +17,7 @@ pub fn page(report: &Report, is_applying: bool) -> Page {
     if !report.enough_history {
         let text = format!(
             "There is too little history to tune from: it takes {MIN_REQUESTS} requests, and there are {} {} \
-             Until there is more, `tare install --with early-compact` sets a default cap on the context.",
+             {UNTIL_THEN}",
             report.requests,
             source::searched(&report.source),
         );

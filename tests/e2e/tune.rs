@@ -126,6 +126,10 @@ fn apply_sets_the_window_reversibly() {
 #[test]
 fn too_little_history_changes_nothing() {
     let sandbox = Sandbox::new();
+    let error = sandbox.tare_error(&["tune", "--apply"]);
+    for part in ["no transcripts", ".claude/projects", "early-compact"] {
+        assert!(error.contains(part), "{error}");
+    }
     Transcript::new("a")
         .work(40, 10_000)
         .write(&sandbox.project);

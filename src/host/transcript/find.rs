@@ -1,7 +1,7 @@
 //! Where the client keeps transcripts.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
@@ -11,6 +11,16 @@ use crate::host::settings;
 /// The client cuts a project folder's name here, and adds a hash.
 const MAX_SLUG_BYTES: usize = 200;
 const ADVICE: &str = "give the path of a transcript or of a folder that holds some";
+
+/// The error for places that hold no transcript.
+#[derive(Debug)]
+pub(crate) struct NoTranscripts(String);
+
+impl fmt::Display for NoTranscripts {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "no transcripts (*.jsonl) in {}; {ADVICE}", self.0)
+    }
+}
 
 /// The folder of every project's transcripts.
 pub fn default_folder() -> Result<PathBuf> {
@@ -28,6 +38,10 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for root in roots {
         if let Err(error) = root.metadata() {
+            // The client makes its folder with the first conversation.
+            if paths.is_empty() && error.kind() == io::ErrorKind::NotFound {
+                continue;
+            }
             bail!(
                 "cannot look for transcripts in {}: {error}; {ADVICE}",
                 root.display()
@@ -49,11 +63,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         .iter()
         .map(|root| root.display().to_string())
         .collect();
-    ensure!(
-        !files.is_empty(),
-        "no transcripts (*.jsonl) in {}; {ADVICE}",
-        places.join(" or ")
-    );
+    ensure!(!files.is_empty(), NoTranscripts(places.join(" or ")));
     Ok(files)
 }
 
