@@ -83,6 +83,30 @@ fn a_hook_has_a_damaged_index_rebuilt() {
     settle(&sandbox);
 }
 
+/// Fuzzing found a file number past the last file. The hook checks no checksum, so it may meet one.
+#[test]
+fn a_number_out_of_range_anywhere_in_the_index_makes_no_hook_panic() {
+    let project = Frozen::new(shop());
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut silences = 0;
+    for path in crate::support::tree(&folder(&project.sandbox)) {
+        let intact = fs::read(&path).unwrap();
+        for _ in 0..intact.len().min(150) {
+            let mut bytes = intact.clone();
+            for _ in 0..8 {
+                bytes[random.usize(..intact.len())] = 0xf9;
+            }
+            fs::write(&path, bytes).unwrap();
+            silences += usize::from(project.first(COUPON).is_none());
+        }
+        fs::write(&path, intact).unwrap();
+    }
+    assert!(silences > 0 && project.first(COUPON).unwrap() == BLOCK);
+    let log = project.sandbox.home.join(".local/state/tare/hook.log");
+    let log = fs::read_to_string(log).unwrap_or_default();
+    assert!(!log.contains("panic") && !log.contains("crashed"), "{log}");
+}
+
 #[test]
 fn it_is_silent_with_nothing_to_rank_on() {
     let sandbox = shop();
