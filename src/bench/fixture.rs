@@ -8,16 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::process;
 use super::task::{BUILT_IN, Task};
+use crate::index::git::forget_repository;
 use crate::state;
 
 pub(super) const MAX_SCORE: f64 = 10.0;
-/// With these set, git would act on the repository that tare was started from.
-pub(super) const GIT_VARIABLES: [&str; 4] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-];
 
 pub(super) struct Fixture {
     /// A private copy, so that the user's repository is read once and never written.
@@ -29,9 +23,7 @@ pub(super) struct Fixture {
 
 fn git(folder: &Path, args: &[&str], variables: &[(&str, &str)]) -> Result<String> {
     let mut command = Command::new("git");
-    for name in GIT_VARIABLES {
-        command.env_remove(name);
-    }
+    forget_repository(&mut command);
     command
         .current_dir(folder)
         .args(["-c", "core.hooksPath=/dev/null"])
@@ -159,9 +151,7 @@ impl Fixture {
             .args(["-c", &self.check])
             .current_dir(folder)
             .stdin(Stdio::null());
-        for name in GIT_VARIABLES {
-            command.env_remove(name);
-        }
+        forget_repository(&mut command);
         let status = process::run(
             command
                 .env("TARE_TASK_DIR", &self.task_folder)

@@ -9,12 +9,13 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::canary::{self, Canary};
-use super::fixture::{Fixture, GIT_VARIABLES, MAX_SCORE};
+use super::fixture::{Fixture, MAX_SCORE};
 use super::plan::{self, Cell, MAX_PAD_TOKENS, PAD_MARGIN, Plan, Trial};
 use super::record::{self, PromptRecord, Recall, Record, Role, Spent, Status};
 use super::{filler, process};
 use crate::host::headless::{self, Client, Ending, Reply, Setup, Turn};
 use crate::host::transcript::{self, Event};
+use crate::index::git::forget_repository;
 use crate::state;
 
 /// How often padding is topped up, by the recorded size, when the estimate fell short.
@@ -269,9 +270,7 @@ impl<'a> Run<'a> {
             max_usd: left,
         };
         let mut command = self.bench.client.command(&self.setup, turn);
-        for name in GIT_VARIABLES {
-            command.env_remove(name);
-        }
+        forget_repository(&mut command);
         let start = Instant::now();
         let status = process::run(
             command.stdin(File::open(input).map_err(anyhow::Error::from)?),
@@ -332,7 +331,7 @@ impl<'a> Run<'a> {
     }
 
     fn observe(&mut self) {
-        let Some(main) = headless::transcript(&self.setup.id) else {
+        let Some(main) = transcript::by_id(&self.setup.id) else {
             return;
         };
         let (mut seen, mut ids) = (Observed::default(), FxHashSet::default());
@@ -361,7 +360,7 @@ impl<'a> Run<'a> {
 
     /// The client deletes old transcripts, and this one is part of the result.
     fn keep_transcript(&self) {
-        if let Some(transcript) = headless::transcript(&self.setup.id) {
+        if let Some(transcript) = transcript::by_id(&self.setup.id) {
             let _ = fs::copy(transcript, self.raw.join("transcript.jsonl"));
         }
     }

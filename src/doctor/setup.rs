@@ -1,7 +1,6 @@
 //! What is in place: the hooks, the programs, the client, the switches and the folders.
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -13,19 +12,11 @@ use crate::host::hook::Event;
 use crate::host::registration::{self, HOOK_PROGRAM, OLDEST_CLIENT, STATUS_LINE};
 use crate::host::scratch::Scratch;
 use crate::host::settings::{Layer, Scope};
+use crate::host::shell::{is_executable, on_path};
 use crate::index::{self, Health};
 use crate::state::Dirs;
 
 const PATIENCE: Duration = Duration::from_secs(10);
-
-fn is_executable(path: &Path) -> bool {
-    (path.metadata()).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-}
-
-fn on_path(name: &str) -> Option<PathBuf> {
-    let folders = env::var_os("PATH")?;
-    (env::split_paths(&folders).map(|folder| folder.join(name))).find(|path| is_executable(path))
-}
 
 /// The first word that starts with a digit in what `program --version` prints.
 fn version_of(program: &Path) -> Option<String> {

@@ -6,7 +6,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -14,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::transcript::Usage;
-use super::{settings, window};
+use super::{settings, shell, window};
 use crate::text;
 
 /// What a conversation gives to the programs that it starts, which would confuse another.
@@ -59,15 +58,9 @@ pub struct Turn {
 impl Client {
     /// The client at `program`, or else `claude` on the PATH.
     pub fn find(program: Option<&Path>) -> Result<Self> {
-        let is_program = |path: &PathBuf| {
-            (path.metadata())
-                .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-        };
         let program = match program {
             Some(program) => program.to_owned(),
-            None => (std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()))
-                .map(|folder| folder.join("claude"))
-                .find(is_program)
+            None => shell::on_path("claude")
                 .context("cannot find `claude` on the PATH; give it with --claude PATH")?,
         };
         let program = std::path::absolute(program)?;
@@ -156,13 +149,6 @@ impl Client {
         }
         command
     }
-}
-
-/// The transcript of the conversation with this id, whichever folder it began in.
-pub fn transcript(id: &str) -> Option<PathBuf> {
-    let name = (!id.contains('/')).then(|| format!("{id}.jsonl"))?;
-    let folders = std::fs::read_dir(super::transcript::default_folder().ok()?).ok()?;
-    (folders.flatten().map(|folder| folder.path().join(&name))).find(|path| path.is_file())
 }
 
 /// The variables that make the client compact at `percent` of a `size`-token window. The

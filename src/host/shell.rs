@@ -1,6 +1,8 @@
 //! How the client runs a command: what goes before it, how it is wrapped, and how its end shows.
 
-use std::path::PathBuf;
+use std::env;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 
 use crate::config;
 
@@ -58,6 +60,16 @@ fn unquoted(text: &str) -> String {
         .filter(is_kept)
         .collect::<String>()
         .replace("</dev/null", "")
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    (path.metadata()).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// The program that a shell would run for `name`.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    let folders = env::var_os("PATH")?;
+    (env::split_paths(&folders).map(|folder| folder.join(name))).find(|path| is_executable(path))
 }
 
 #[cfg(test)]

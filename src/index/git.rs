@@ -20,9 +20,8 @@ pub struct Commit {
     pub moved: Vec<(String, String)>,
 }
 
-fn git(root: &Path) -> Command {
-    let mut command = Command::new("git");
-    // Started from within a git hook, these would point at another repository.
+/// Started from within a git hook, these variables would point `command` at another repository.
+pub(crate) fn forget_repository(command: &mut Command) -> &mut Command {
     for name in [
         "GIT_DIR",
         "GIT_WORK_TREE",
@@ -32,6 +31,11 @@ fn git(root: &Path) -> Command {
         command.env_remove(name);
     }
     command
+}
+
+fn git(root: &Path) -> Command {
+    let mut command = Command::new("git");
+    forget_repository(&mut command)
         .current_dir(root)
         .env("GIT_OPTIONAL_LOCKS", "0")
         .env("GIT_NO_LAZY_FETCH", "1")

@@ -15,7 +15,7 @@ use super::notes;
 use super::packet::{Packet, packet};
 use super::work::Work;
 use crate::config::{self, Config};
-use crate::host::{headless, transcript};
+use crate::host::transcript;
 use crate::state::{self, Conversation, Project};
 use crate::{text, tokens};
 
@@ -190,7 +190,7 @@ pub(super) struct Candidate {
 
 /// The transcript of the conversation that this process was started from.
 pub(super) fn own_transcript() -> Option<PathBuf> {
-    headless::transcript(&config::variable(ID_VARIABLE)?)
+    transcript::by_id(&config::variable(ID_VARIABLE)?)
 }
 
 /// This worktree's conversations: first one that this client has just cleared, then the latest.

@@ -142,3 +142,10 @@ pub fn newest(folder: &Path) -> Vec<PathBuf> {
     files.sort_by(|a, b| b.cmp(a));
     files.into_iter().map(|(_, path)| path).collect()
 }
+
+/// The transcript of the conversation with this id, whichever folder it began in.
+pub fn by_id(id: &str) -> Option<PathBuf> {
+    let name = (!id.contains('/')).then(|| format!("{id}.jsonl"))?;
+    let folders = fs::read_dir(default_folder().ok()?).ok()?;
+    (folders.flatten().map(|folder| folder.path().join(&name))).find(|path| path.is_file())
+}

@@ -40,7 +40,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub use event::{Attachment, Command, Event, Injected, Origin, Prompt, Request, Row};
 pub(crate) use event::{Hook, HookOutcome, Usage};
-pub(crate) use find::{NoTranscripts, default_folder, is_transcript, newest, side_calls_file};
+pub(crate) use find::{
+    NoTranscripts, by_id, default_folder, is_transcript, newest, side_calls_file,
+};
 pub use find::{find, parent_transcript, project_folder, subagent_files};
 pub use json::Text;
 pub use result::{Outcome, ToolResult};
