@@ -148,3 +148,25 @@ fn what_is_no_transcript_is_refused_with_its_cause() {
     let empty = sandbox.tare(&["resume", "--transcript", "empty.jsonl"]);
     assert!(empty.contains("no work"), "{empty}");
 }
+
+#[test]
+fn a_version_1_packet_and_list_of_earlier_conversations_open() {
+    let sandbox = Sandbox::new();
+    let folder = (sandbox.home.join(".local/state/tare/conversations"))
+        .join(tare::state::digest(SESSION.as_bytes()));
+    let now = jiff::Timestamp::now().as_second().to_string();
+    let saved = include_str!("../formats/packet-v1.json").replace("1798200000", &now);
+    sandbox.write(folder.join("packet.json"), saved);
+    let served = sandbox.context("SessionStart", json!({"source": "compact"}));
+    assert_eq!(served.unwrap(), "Goal (#1): Fix the cart module.");
+
+    let earlier = include_str!("../formats/earlier-v1.json");
+    let home = sandbox.home.to_str().unwrap();
+    sandbox.write(
+        folder.join("earlier.json"),
+        earlier.replace("/home/user", home),
+    );
+    stored(&sandbox, &conversation(&sandbox, "first", "tax"), json!({}));
+    let packet = compacted(&sandbox, &conversation(&sandbox, SESSION, "mail")).unwrap();
+    assert!(packet.contains("(2): mail.py, tax.py"), "{packet}");
+}
