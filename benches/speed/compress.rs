@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::measure::{self, Pair, compare, process};
+use crate::measure::{self, Pair, cat, compare, process};
 use crate::support::{Sandbox, TARE_HOOK, bash_result, logs};
 
 /// This many tests print 10 KB.
@@ -67,13 +67,6 @@ fn coloured_line(n: usize) -> String {
 fn payload(sandbox: &Sandbox, fields: Value) -> PathBuf {
     let payload = sandbox.payload("PostToolUse", fields).to_string();
     sandbox.write(sandbox.root.join("payload"), payload)
-}
-
-/// With no locale to load, which is `cat` at its fastest.
-fn cat(sandbox: &Sandbox) -> std::process::Command {
-    let mut cat = sandbox.command("/bin/cat");
-    cat.env_remove("LANG");
-    cat
 }
 
 fn is_shortened(sandbox: &Sandbox, fields: Value) -> bool {

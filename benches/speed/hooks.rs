@@ -3,11 +3,10 @@
 
 use std::cell::Cell;
 use std::fs::File;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::measure::{self, compare, process};
+use crate::measure::{self, cat, compare, process};
 use crate::support::{SESSION, Sandbox, TARE_HOOK, bash_call, bash_result, logs};
 
 const ROUNDS: usize = 300;
@@ -138,13 +137,6 @@ fn project(scale: usize) -> Sandbox {
     sandbox.tare(&["install"]);
     sandbox.tare(&["index"]);
     sandbox
-}
-
-/// With no locale to load, which is `cat` at its fastest.
-fn cat(sandbox: &Sandbox) -> Command {
-    let mut cat = sandbox.command("/bin/cat");
-    cat.env_remove("LANG");
-    cat
 }
 
 fn measure_hook(

@@ -17,7 +17,7 @@ use serde_json::json;
 use tare::index::Index;
 use tare::index::syntax::Language;
 
-use crate::measure::{compare, peak_mb, process, time};
+use crate::measure::{cat, compare, peak_mb, process, time};
 use crate::support::{Sandbox, TARE, TARE_HOOK};
 
 const ROUNDS: usize = 200;
@@ -194,9 +194,7 @@ impl Indexed {
         peak_mb(&hook, Some(&self.payload(prompt)))
     }
 
-    /// With no locale to load, which is `cat` at its fastest.
     fn cat(&self, prompt: &str) -> Duration {
-        let mut cat = self.sandbox.command("/bin/cat");
-        process(cat.env_remove("LANG"), Some(&self.payload(prompt)))
+        process(&mut cat(&self.sandbox), Some(&self.payload(prompt)))
     }
 }

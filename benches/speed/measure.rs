@@ -6,6 +6,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::support::Sandbox;
+
 /// The median times of a subject and of its baseline.
 pub struct Pair {
     pub subject: Duration,
@@ -105,4 +107,11 @@ pub fn peak_mb(command: &Command, input: Option<&Path>) -> Option<f64> {
 
 fn stdin(input: Option<&Path>) -> Stdio {
     input.map_or_else(Stdio::null, |path| File::open(path).unwrap().into())
+}
+
+/// With no locale to load, which is `cat` at its fastest.
+pub fn cat(sandbox: &Sandbox) -> Command {
+    let mut cat = sandbox.command("/bin/cat");
+    cat.env_remove("LANG");
+    cat
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use crate::measure::{compare, peak_mb, process, time};
+use crate::measure::{cat, compare, peak_mb, process, time};
 use crate::support::transcript::Transcript;
 use crate::support::{SESSION, Sandbox, TARE, TARE_HOOK, logs};
 
@@ -77,7 +77,7 @@ pub fn run() {
     let payload = sandbox.payload("Status", json!({"model": {"id": "claude-opus-5-6"}}));
     let input = sandbox.root.join("payload.json");
     fs::write(&input, payload.to_string()).unwrap();
-    let (mut status, mut cat) = (sandbox.command(TARE_HOOK), sandbox.command("/bin/cat"));
+    let (mut status, mut cat) = (sandbox.command(TARE_HOOK), cat(&sandbox));
     status.arg("statusline");
     let pair = compare(
         201,
