@@ -4,7 +4,7 @@ use anyhow::Result;
 use tare::config::{Config, Part, Profile};
 use tare::host::hook::{self, Payload};
 use tare::host::scratch::Scratch;
-use tare::insight::ledger::{self, Entry, Item};
+use tare::ledger::{self, Entry, Item};
 use tare::state::{self, Conversation, Project};
 use tare::trap::spool;
 
@@ -24,7 +24,7 @@ impl<'a> Call<'a> {
             true => Project::of(&payload.cwd),
             false => Project::current()?,
         };
-        let config = Config::load(&project.main);
+        let config = Config::load(&project);
         Ok(Self {
             payload,
             project,

@@ -7,6 +7,8 @@
 #![no_main]
 
 mod call;
+mod mod_compact;
+mod mod_event;
 mod post_tool_use;
 mod post_tool_use_failure;
 mod pre_compact;
@@ -36,6 +38,7 @@ extern "C" fn main(argc: c_int, argv: *const *const c_char) -> c_int {
     let outcome = match args[..] {
         ["squeeze", code, ref script @ ..] => squeeze::run(code, &script.concat()),
         ["statusline", ref flags @ ..] => status_line(flags.contains(&"--segment")),
+        ["mod", event] => mod_event::run(event),
         ["--version"] => process::print(concat!("tare-hook ", env!("CARGO_PKG_VERSION"), "\n")),
         ["--help" | "-h"] => {
             process::print("tare-hook is run by Claude Code; see `tare --help`.\n")

@@ -8,7 +8,7 @@ use tare::guard::{self, Advice, Lines};
 use tare::host::hook::{self, Action, Bash, BashResponse, Read, Reply, Tool};
 use tare::host::output::{self, Limits};
 use tare::host::settings::Settings;
-use tare::insight::ledger::Item;
+use tare::ledger::Item;
 use tare::originals::{self, Output, Run};
 use tare::trap::pending;
 use tare::{compress, retrieve, text, tokens};

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use tare::config::Part;
 use tare::host::hook::{Action, Reply};
-use tare::insight::ledger::Item;
+use tare::ledger::Item;
 use tare::resume;
 
 use crate::call::Call;

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use tare::config::Part;
 use tare::host::hook::{self, Action, Reply, Tool};
-use tare::insight::ledger::Item;
+use tare::ledger::Item;
 use tare::trap::pending;
 use tare::{compress, guard, tokens};
 

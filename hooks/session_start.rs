@@ -3,7 +3,7 @@
 use anyhow::Result;
 use tare::config::{self, Part};
 use tare::host::hook::Reply;
-use tare::insight::ledger::Item;
+use tare::ledger::Item;
 use tare::state::Conversation;
 use tare::{index, originals, resume, trap};
 

@@ -5,7 +5,7 @@ use tare::config::{Config, Part};
 use tare::host::capture::Capture;
 use tare::host::output::Limits;
 use tare::host::settings::Settings;
-use tare::insight::ledger::{self, Entry, Item};
+use tare::ledger::{self, Entry, Item};
 use tare::originals::{self, Output, Run};
 use tare::state::Project;
 use tare::tokens;
@@ -23,7 +23,7 @@ pub fn run(code: &str, script: &str) -> Result<()> {
         return Ok(());
     };
     let project = Project::of(&pending.cwd);
-    let config = Config::load(&project.main);
+    let config = Config::load(&project);
     if !config.is_on(Part::Failures) {
         return Ok(());
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use tare::config::Part;
 use tare::host::hook::Reply;
 use tare::host::transcript;
-use tare::insight::ledger::Item;
+use tare::ledger::Item;
 use tare::resume::{budget, notes};
 use tare::{rank, text};
 

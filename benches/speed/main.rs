@@ -7,16 +7,18 @@ mod insight;
 mod measure;
 mod resume;
 mod retrieve;
+mod startup;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
-const SUITES: [(&str, fn()); 6] = [
+const SUITES: [(&str, fn()); 7] = [
     ("hooks", hooks::run),
     ("compress", compress::run),
     ("index", index::run),
     ("resume", resume::run),
     ("retrieve", retrieve::run),
     ("insight", insight::run),
+    ("startup", startup::run),
 ];
 
 fn main() {

@@ -1,7 +1,7 @@
 //! What a trial will hold and cost, modelled before anything runs.
 
 use crate::host::transcript::Usage;
-use crate::insight::prices::Price;
+use crate::prices::Price;
 
 /// About what the system prompt and a few tools take.
 pub(super) const BASE_TOKENS: u64 = 10_000;

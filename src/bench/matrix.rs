@@ -1,7 +1,8 @@
 //! A plan as a dry run prints it.
 
 use super::plan::{Cache, Common, Kind, Plan};
-use crate::report::{Page, Section, Table, format};
+use crate::format;
+use crate::report::{Page, Section, Table};
 
 impl Plan {
     pub fn page(&self) -> Page {

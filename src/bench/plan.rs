@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::estimate::{self, BASE_TOKENS, Step};
 use super::task::Task;
 use crate::config::{self, Part};
+use crate::format;
 use crate::host::headless;
 use crate::host::window::{self, Knobs};
-use crate::insight::prices::Prices;
-use crate::report::format;
+use crate::prices::Prices;
 
 const QUESTIONS: usize = 5;
 /// Padding goes this far past the trigger, since sizes are estimates.

@@ -14,8 +14,8 @@ use super::fixture::Fixture;
 use super::plan::{Cache, Plan, Trial};
 use super::record::{Record, Status};
 use super::trial::{self, Bench};
+use crate::format;
 use crate::host::headless::Client;
-use crate::report::format;
 use crate::{state, text};
 
 /// After this many in a row, the next would fail too.

@@ -10,12 +10,13 @@ use super::print;
 use crate::bench::analysis::Analysis;
 use crate::bench::{self, Cache, Common, Factors, Kind, Plan, Results, Stop, Task};
 use crate::config::Part;
+use crate::format;
 use crate::host::headless::Client;
 use crate::host::window;
-use crate::insight::prices::Prices;
 use crate::install;
-use crate::report::{format, terminal_width};
-use crate::state::Dirs;
+use crate::prices::Prices;
+use crate::report::terminal_width;
+use crate::state::Stored;
 
 /// Run live experiments with Claude Code, on your account, and analyse their results
 #[derive(Debug, clap::Args)]
@@ -310,7 +311,7 @@ impl Shared {
         let hooks = install::hook_settings(&install::hook_program()?);
         let folder = match &self.out {
             Some(folder) => folder.clone(),
-            None => Dirs::get()?.data.join("bench").join(plan.experiment.name()),
+            None => Stored::Experiments.path()?.join(plan.experiment.name()),
         };
         let mut results = Results::open(&folder)?;
         let stop = bench::run(plan, &client, &hooks, &mut results, |runs, usd| {

@@ -75,7 +75,7 @@ pub fn run(args: Args) -> Result<()> {
 
 fn shorten(output: Output, args: &Args) -> Result<Option<String>> {
     let project = Project::current()?;
-    let config = Config::load(&project.main);
+    let config = Config::load(&project);
     config
         .problems
         .iter()

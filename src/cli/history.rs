@@ -12,9 +12,10 @@ use jiff::{Span, Timestamp};
 use super::print;
 use crate::host::{transcript, window};
 use crate::insight::history::{Filter, History, Watch};
-use crate::insight::prices::Prices;
 use crate::insight::rot::Rereads;
-use crate::insight::{ledger, rot, savings, usage};
+use crate::insight::{rot, savings, usage};
+use crate::ledger;
+use crate::prices::Prices;
 use crate::report::{self, Page, Section};
 use crate::text;
 

@@ -17,8 +17,10 @@ mod man;
 mod map;
 mod mcp;
 mod note;
+mod outline;
 mod print;
 mod rank;
+mod refs;
 mod replay;
 mod resume;
 mod rot;
@@ -65,6 +67,8 @@ enum Command {
     Lines(lines::Args),
     Search(search::Args),
     Find(find::Args),
+    Refs(refs::Args),
+    Outline(outline::Args),
     Deps(deps::Args),
     Hot(hot::Args),
     Mcp(mcp::Args),
@@ -99,6 +103,8 @@ pub fn run() -> Result<()> {
         Command::Lines(args) => lines::run(args),
         Command::Search(args) => search::run(args),
         Command::Find(args) => find::run(args),
+        Command::Refs(args) => refs::run(args),
+        Command::Outline(args) => outline::run(args),
         Command::Deps(args) => deps::run(args),
         Command::Hot(args) => hot::run(args),
         Command::Mcp(args) => mcp::run(args),

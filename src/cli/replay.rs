@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let setup = Setup::new(&Config::load(&Project::current()?.main));
+    let setup = Setup::new(&Config::load(&Project::current()?));
     let history = args.selection.load(Watch {
         replay: Some(&setup),
         recoveries: true,

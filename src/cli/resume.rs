@@ -35,7 +35,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let project = Project::current()?;
-    let budget = (args.budget).unwrap_or_else(|| Config::load(&project.main).resume_budget);
+    let budget = (args.budget).unwrap_or_else(|| Config::load(&project).resume_budget);
     let which = match &args.transcript {
         Some(path) => Which::Transcript(path),
         None if args.previous => Which::Previous,

@@ -5,7 +5,8 @@ use jiff::tz::TimeZone;
 
 use super::history::{self, Filters};
 use super::print;
-use crate::insight::{ledger, savings};
+use crate::insight::savings;
+use crate::ledger;
 use crate::report;
 
 /// Show what the hooks have saved, net of all that they added

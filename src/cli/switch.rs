@@ -36,7 +36,7 @@ pub fn run(args: Args, on: bool) -> Result<()> {
     print::text(&text::one_line(&format!("{name} is {} {place}.", word(on))))?;
 
     let settings = Settings::load(&project.root);
-    let config = Config::load(&project.main);
+    let config = Config::load(&project);
     let mut is_overridden = false;
     let parts = args.part.map_or(Part::ALL.to_vec(), |part| vec![part]);
     for variable in [MASTER_VARIABLE]

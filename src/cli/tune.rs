@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result<()> {
             error
         }
     })?;
-    let report = tune::report(&history, Config::load(&project.main).resume_budget);
+    let report = tune::report(&history, Config::load(&project).resume_budget);
     if args.json {
         print::json(&report)?;
     } else {

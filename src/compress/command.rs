@@ -1,15 +1,9 @@
 //! What a command says about its output: whether to leave it alone, and what was asked for.
 
 use super::scan;
-use super::shell::{self, Simple};
 use crate::config::{self, Config, Part, Profile};
 use crate::host::output;
-
-/// Words that stand before the program that really runs.
-const WRAPPERS: [&str; 19] = [
-    "!", "{", "command", "do", "elif", "else", "env", "exec", "export", "if", "nice", "nohup",
-    "sudo", "then", "time", "timeout", "until", "while", "xargs",
-];
+use crate::shell::{self, Simple, program_words, verb};
 
 /// Programs that print a file, each with the number of operands that come before the files.
 const PRINTERS: [(&str, usize); 12] = [
@@ -215,12 +209,6 @@ fn prints(simple: &Simple, input: Prints, all: &[Simple]) -> Prints {
     }
 }
 
-/// The subcommand, past options such as `-C folder`.
-fn verb<'a>(words: &[&'a str]) -> &'a str {
-    let is_verb = |pair: &&[&str]| !pair[1].starts_with('-') && !matches!(pair[0], "-C" | "-c");
-    words.windows(2).find(is_verb).map_or("", |pair| pair[1])
-}
-
 /// Whether `word` is git's `revision:path`.
 fn is_blob_name(word: &str) -> bool {
     word.contains(':') && !word.starts_with('-')
@@ -248,21 +236,6 @@ pub fn names_original(command: &str) -> bool {
     };
     (command.match_indices(".log")).any(|(at, _)| is_saved_name(&command[..at]))
         || output::names_persisted_output(command)
-}
-
-/// The words from the program on, with the program's folder dropped.
-fn program_words(simple: &Simple) -> Vec<&str> {
-    let is_preamble = |word: &&str| {
-        WRAPPERS.contains(word)
-            || word.contains('=')
-            || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-    };
-    let words = simple.words.iter().map(String::as_str);
-    let mut words: Vec<&str> = words.skip_while(is_preamble).collect();
-    if let Some(program) = words.first_mut() {
-        *program = program.rsplit('/').next().unwrap_or(program);
-    }
-    words
 }
 
 fn opts_out(simple: &Simple) -> bool {

@@ -8,8 +8,9 @@ use std::io::{self, Read};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::page;
 use super::scan::{self, Alarm};
-use super::{page, terminal};
+use crate::output::terminal;
 
 const CHUNK_BYTES: usize = 256 << 10;
 

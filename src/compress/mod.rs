@@ -14,13 +14,12 @@ mod kinds;
 mod page;
 mod reducers;
 mod scan;
-mod shell;
-mod terminal;
 
 use std::io::{self, Read};
 
 use crate::config::{Config, Profile};
 use crate::host::output::{self, Form, Limits};
+use crate::output::terminal;
 use crate::tokens;
 use command::Command;
 pub use command::names_original;

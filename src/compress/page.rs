@@ -3,6 +3,7 @@
 //! A reducer only reads lines and proposes edits. They are applied here, which is what guarantees
 //! that a protected line stays whole and that everything left out is counted.
 
+pub use crate::output::is_protected;
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fmt::Write;
@@ -321,8 +322,4 @@ impl<'a> Page<'a> {
         }
         words
     }
-}
-
-pub fn is_protected(line: &str, never_drop: &[String]) -> bool {
-    (never_drop.iter()).any(|string| !string.is_empty() && line.contains(string.as_str()))
 }

@@ -1,6 +1,8 @@
 //! Small questions about one line, answered without regular expressions, which a hook has no time
 //! to compile.
 
+pub use crate::output::{Alarm, after_digits, alarm, is_calm, split_place};
+
 const LETTER: u8 = 1;
 const DIGIT: u8 = 2;
 
@@ -17,81 +19,6 @@ const CLASSES: [u8; 256] = {
     }
     table
 };
-
-#[rustfmt::skip]
-const ERRORS: [&str; 34] = [
-    "err", "error", "errors", "fail", "fails", "failed", "failure", "failures", "fatal", "panic",
-    "panicked", "exception", "traceback", "ftl", "erro", "crit", "critical", "severe", "emerg",
-    "abort", "aborted", "segfault", "segmentation", "killed", "oom", "crash", "crashed", "denied",
-    "refused", "rejected", "conflict", "deadlock", "corrupt", "corrupted",
-];
-
-#[rustfmt::skip]
-const WARNINGS: [&str; 19] = [
-    "warn", "wrn", "warning", "warnings", "alert", "deprecated", "timeout", "timed", "cannot",
-    "unable", "not", "invalid", "missing", "undefined", "unexpected", "exceeded", "mismatch",
-    "unavailable", "unreachable",
-];
-
-/// By first and last letter, a bit for the length of each such word. It rules out most others.
-const LENGTHS: [[u16; 32]; 32] = {
-    let mut table = [[0; 32]; 32];
-    let mut at = 0;
-    while at < ERRORS.len() + WARNINGS.len() {
-        let word = match at.checked_sub(ERRORS.len()) {
-            None => ERRORS[at].as_bytes(),
-            Some(at) => WARNINGS[at].as_bytes(),
-        };
-        table[word[0] as usize & 31][word[word.len() - 1] as usize & 31] |= 1 << word.len();
-        at += 1;
-    }
-    table
-};
-
-/// How bad a line's words sound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Alarm {
-    None,
-    Warning,
-    Error,
-}
-
-pub fn alarm(line: &str) -> Alarm {
-    let mut worst = Alarm::None;
-    for word in line
-        .as_bytes()
-        .split(|&b| CLASSES[usize::from(b)] != LETTER)
-    {
-        if word.len() >= 3 {
-            worst = worst.max(alarm_of_word(word));
-            if worst == Alarm::Error {
-                break;
-            }
-        }
-    }
-    worst
-}
-
-fn alarm_of_word(word: &[u8]) -> Alarm {
-    if word.ends_with(b"Error") || word.ends_with(b"Exception") {
-        return Alarm::Error;
-    }
-    if word.ends_with(b"Warning") {
-        return Alarm::Warning;
-    }
-    let ends = (word[0] & 31, word[word.len() - 1] & 31);
-    if LENGTHS[usize::from(ends.0)][usize::from(ends.1)] & (1 << word.len().min(15)) == 0 {
-        return Alarm::None;
-    }
-    let is_word = |known: &&str| word.eq_ignore_ascii_case(known.as_bytes());
-    if ERRORS.iter().any(is_word) {
-        Alarm::Error
-    } else if WARNINGS.iter().any(is_word) {
-        Alarm::Warning
-    } else {
-        Alarm::None
-    }
-}
 
 /// As [`alarm`], for a line of a log, which may give its level as a letter, a number or a status.
 pub fn severity(line: &str) -> Alarm {
@@ -122,10 +49,6 @@ pub fn failing_status(line: &str) -> Option<u8> {
         .iter()
         .any(|ok| line[..at].contains(ok));
     (contains_any(line, &marks) && !is_size).then_some(bytes[at])
-}
-
-pub fn is_calm(line: &str) -> bool {
-    alarm(line) == Alarm::None
 }
 
 pub fn mix(hash: u64, value: u64) -> u64 {
@@ -231,12 +154,6 @@ pub fn loose_template(line: &str) -> u64 {
     hash
 }
 
-/// `text` after its leading digits, if it has any.
-pub fn after_digits(text: &str) -> Option<&str> {
-    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    (digits > 0).then(|| &text[digits..])
-}
-
 pub fn is_number(text: &str) -> bool {
     after_digits(text) == Some("")
 }
@@ -254,29 +171,6 @@ pub fn after<'a>(text: &'a str, mark: &str) -> Option<&'a str> {
 
 pub fn contains_any(text: &str, parts: &[&str]) -> bool {
     parts.iter().any(|part| text.contains(part))
-}
-
-/// Splits off a leading `path:line`, `path:line:column`, `path(line,column)` or
-/// `path:[line,column]`.
-pub fn split_place(text: &str) -> Option<(&str, &str)> {
-    let end = text
-        .bytes()
-        .position(|b| matches!(b, b':' | b' ' | b'\t'))?;
-    let (path, rest) = text.split_at(end);
-    let rest = rest.strip_prefix(':')?;
-    let rest = if let Some(rest) = after_digits(rest) {
-        (rest.strip_prefix(':').and_then(after_digits)).unwrap_or(rest)
-    } else if let Some(rest) = rest.strip_prefix('[') {
-        after_digits(after_digits(rest)?.strip_prefix(',')?)?.strip_prefix(']')?
-    } else {
-        let (_, numbers) = path.strip_suffix(')')?.rsplit_once('(')?;
-        after_digits(after_digits(numbers)?.strip_prefix(',')?)?;
-        &text[end..]
-    };
-    let is_path = path.bytes().any(|b| b == b'.' || b == b'/')
-        && path.bytes().any(|b| b.is_ascii_alphabetic())
-        && !path.starts_with(['{', '"']);
-    is_path.then(|| text.split_at(text.len() - rest.len()))
 }
 
 /// Whether `text` is only marks that point at the line above.
@@ -328,17 +222,6 @@ pub fn clip(text: &str, bytes: usize) -> std::borrow::Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn places_are_split_off_whole() {
-        for place in ["a/b.rs:1:2", "b.py:10", "a.ts(3,4)", "/x/B.java:[5,6]"] {
-            let line = format!("{place}: error");
-            assert_eq!(split_place(&line), Some((place, ": error")));
-        }
-        for line in ["12:30:01 up", "127.0.0.1:80 open", "note: a.rs:1"] {
-            assert_eq!(split_place(line), None);
-        }
-    }
 
     #[test]
     fn a_template_ignores_numbers_but_not_a_failing_status() {

@@ -1,4 +1,5 @@
-//! `config.toml`: general keys at the top, and the same keys under `[projects."/path"]`.
+//! `config.toml`: general keys at the top, and the same keys under `[projects."/path"]`. A
+//! project's own `.claude/tare.toml` has only the keys that keep more, so it needs no trust.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -7,24 +8,26 @@ use anyhow::{Context, Result, anyhow};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::{Config, Part, Profile, means_off};
-use crate::state::{self, Dirs};
+use crate::state::{self, Project, Stored};
 use crate::text;
 
 const MAX_BYTES: u64 = 1 << 20;
 const MASTER_KEY: &str = "enabled";
 const PROJECTS_KEY: &str = "projects";
-const OTHER_KEYS: [&str; 6] = [
+const OTHER_KEYS: [&str; 5] = [
     MASTER_KEY,
     PROJECTS_KEY,
     "profile",
-    "never_shorten",
-    "never_drop",
+    "instant_compact",
     "resume_budget",
 ];
+/// The lists of what tare leaves alone.
+const KEEPING_KEYS: [&str; 3] = ["never_shorten", "never_drop", "always_list"];
+const PROJECTS_FILE: &str = ".claude/tare.toml";
 
 /// Where the file is, whether or not it exists.
 pub fn path() -> Result<PathBuf> {
-    Ok(Dirs::get()?.config.join("config.toml"))
+    Stored::Config.path()
 }
 
 fn read(path: &Path) -> Result<Option<DocumentMut>> {
@@ -36,17 +39,44 @@ fn read(path: &Path) -> Result<Option<DocumentMut>> {
     .with_context(|| format!("cannot read {}", path.display()))
 }
 
-pub(super) fn apply(config: &mut Config, project: &Path) {
-    let Ok(path) = path() else { return };
-    match read(&path) {
+pub(super) fn apply(config: &mut Config, project: &Project) {
+    if let Ok(path) = path() {
+        apply_file(config, &path, |config, document| {
+            apply_document(config, document, &project.main)
+        });
+    }
+    let teams = project.root.join(PROJECTS_FILE);
+    if teams.is_file() {
+        apply_file(config, &teams, apply_keeping_keys);
+    }
+}
+
+fn apply_file(config: &mut Config, path: &Path, apply: impl FnOnce(&mut Config, &DocumentMut)) {
+    match read(path) {
         Ok(Some(document)) => {
-            apply_document(config, &document, project);
-            for problem in &mut config.problems {
+            let earlier = config.problems.len();
+            apply(config, &document);
+            for problem in &mut config.problems[earlier..] {
                 *problem = format!("{}: {problem}", path.display());
             }
         }
         Ok(None) => {}
         Err(error) => config.problems.push(format!("{error:#}")),
+    }
+}
+
+fn apply_keeping_keys(config: &mut Config, document: &DocumentMut) {
+    for (key, item) in document.iter() {
+        let applied = match KEEPING_KEYS.contains(&normal(key).as_str()) {
+            true => apply_key(config, &normal(key), item),
+            false => Err(format!(
+                "is ignored: this file may hold only {}",
+                KEEPING_KEYS.join(", ")
+            )),
+        };
+        config
+            .problems
+            .extend(applied.err().map(|problem| format!("`{key}` {problem}")));
     }
 }
 
@@ -105,12 +135,18 @@ fn apply_key(config: &mut Config, key: &str, item: &Item) -> Result<(), String> 
         }
         "never_shorten" => config.never_shorten.extend(as_strings(item)?),
         "never_drop" => config.never_drop.extend(as_strings(item)?),
+        "always_list" => config.always_list.extend(as_strings(item)?),
+        "instant_compact" => config.instant_compact = as_switch(item)?,
         "resume_budget" => {
             config.resume_budget = (item.as_integer().and_then(|n| usize::try_from(n).ok()))
                 .ok_or("must be a number of tokens")?;
         }
         _ => {
-            let known = Part::ALL.map(Part::name).into_iter().chain(OTHER_KEYS);
+            let known = Part::ALL
+                .map(Part::name)
+                .into_iter()
+                .chain(OTHER_KEYS)
+                .chain(KEEPING_KEYS);
             let nearest = text::nearest(key, known, 1).concat();
             return Err(format!("is not a known key; the nearest is `{nearest}`"));
         }
@@ -149,7 +185,7 @@ fn as_strings(item: &Item) -> Result<Vec<String>, String> {
 /// keys stay.
 pub fn set(part: Option<Part>, on: bool, project: Option<&Path>) -> Result<()> {
     let path = path()?;
-    let _lock = state::lock(&Dirs::get()?.state.join("config.lock"))?;
+    let _lock = state::lock(&Stored::ConfigLock.path()?)?;
     let mut document = read(&path)?.unwrap_or_default();
     let mut table: &mut dyn TableLike = document.as_table_mut();
     if let Some(project) = project {
@@ -221,6 +257,17 @@ mod tests {
         assert_eq!(config.profile, Profile::Lean);
         assert_eq!(config.never_drop, ["TODO"]);
         assert!(config.problems.is_empty());
+    }
+
+    #[test]
+    fn a_projects_own_file_can_only_keep_more() {
+        let mut config = parsed("never_drop = 'A'");
+        let source = "Never-Drop = ['B']\nalways_list = 'pdf'\nprofile = 'lean'\nresume = false";
+        apply_keeping_keys(&mut config, &source.parse().unwrap());
+        assert_eq!(config.never_drop, ["A", "B"]);
+        assert_eq!(config.always_list, ["pdf"]);
+        assert!(config.profile == Profile::Safe && config.is_on(Part::Resume));
+        assert_eq!(config.problems.len(), 2);
     }
 
     #[test]

@@ -2,10 +2,10 @@
 
 mod file;
 
-use std::env;
-use std::path::Path;
-
 pub use file::{path, set};
+
+use crate::state::Project;
+pub use crate::state::variable;
 
 /// A part of tare with a switch of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -20,15 +20,18 @@ pub enum Part {
     Read,
     /// The resume packet
     Resume,
+    /// Trimming the tools, skills and agents that every request carries
+    Startup,
 }
 
 impl Part {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Compress,
         Self::Failures,
         Self::Autocontext,
         Self::Read,
         Self::Resume,
+        Self::Startup,
     ];
 
     /// Its key in `config.toml`, and its name on the command line.
@@ -39,6 +42,7 @@ impl Part {
             Self::Autocontext => "autocontext",
             Self::Read => "read",
             Self::Resume => "resume",
+            Self::Startup => "startup",
         }
     }
 
@@ -50,6 +54,7 @@ impl Part {
             Self::Autocontext => "TARE_AUTOCONTEXT",
             Self::Read => "TARE_READ",
             Self::Resume => "TARE_RESUME",
+            Self::Startup => "TARE_STARTUP",
         }
     }
 }
@@ -78,6 +83,9 @@ impl Profile {
 /// The variable that switches everything.
 pub const MASTER_VARIABLE: &str = "TARE";
 
+/// The variable that `tare install --with instant-compact` sets.
+pub const INSTANT_COMPACT_VARIABLE: &str = "TARE_INSTANT_COMPACT";
+
 /// The settings in force for one project.
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -88,6 +96,10 @@ pub struct Config {
     pub never_shorten: Vec<String>,
     /// A line of output that holds one of these is never dropped.
     pub never_drop: Vec<String>,
+    /// Tools, skills and agents that `startup` leaves as they are.
+    pub always_list: Vec<String>,
+    /// Whether tare answers a compaction with the record. It needs `resume` too.
+    pub instant_compact: bool,
     /// The resume packet's budget in tokens.
     pub resume_budget: usize,
     /// What could not be understood. Each is ignored, and the rest applies.
@@ -102,6 +114,8 @@ impl Default for Config {
             profile: Profile::Safe,
             never_shorten: Vec::new(),
             never_drop: Vec::new(),
+            always_list: Vec::new(),
+            instant_compact: false,
             resume_budget: 800,
             problems: Vec::new(),
         }
@@ -109,11 +123,12 @@ impl Default for Config {
 }
 
 impl Config {
-    /// The settings for the project whose main checkout is `project`.
-    pub fn load(project: &Path) -> Self {
+    /// The settings for `project`.
+    pub fn load(project: &Project) -> Self {
         let mut config = Self::default();
         file::apply(&mut config, project);
         config.enabled = switch(MASTER_VARIABLE).unwrap_or(config.enabled);
+        config.instant_compact = switch(INSTANT_COMPACT_VARIABLE).unwrap_or(config.instant_compact);
         for part in Part::ALL {
             if let Some(on) = switch(part.variable()) {
                 config.parts[part as usize] = on;
@@ -141,11 +156,6 @@ impl Config {
             && self.parts[part as usize]
             && (part != Part::Failures || self.is_on(Part::Compress))
     }
-}
-
-/// An environment variable, unless it is unset or blank.
-pub fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
 /// What an environment variable says as a switch, if it is set.

@@ -2,6 +2,7 @@
 
 mod evidence;
 mod ignored;
+mod mods;
 mod setup;
 
 use serde::Serialize;
@@ -75,7 +76,7 @@ impl Exam<'_> {
 pub fn examine(project: &Project) -> Vec<Finding> {
     let mut exam = Exam {
         project,
-        config: &Config::load(&project.main),
+        config: &Config::load(&project),
         settings: &Settings::load(&project.root),
         findings: Vec::new(),
     };

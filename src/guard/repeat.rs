@@ -1,26 +1,11 @@
 //! A command that keeps failing the same way while nothing changes.
 
 use super::Memory;
-use crate::state;
+use crate::output::{reports_failure, terminal};
+use crate::{shell, state};
 
 const LIST: &str = "failures";
 const TIMES: usize = 3;
-
-/// Shell words that change files, so that the next failure is a new attempt.
-const EDITS: [&str; 22] = [
-    "-i", "--write", "--fix", "tee", "patch", "apply", "mv", "cp", "rm", "ln", "touch", "mkdir",
-    "chmod", "checkout", "switch", "restore", "stash", "reset", "merge", "pull", "install", "add",
-];
-
-/// How test runners and compilers open a line that reports a failure.
-const FAILURE_MARKS: [&str; 6] = [
-    "FAIL",
-    "--- FAIL",
-    "error:",
-    "error[",
-    "Error:",
-    "Traceback (",
-];
 
 /// After a Bash command; `failed` is the client's word. Gives a note at the third like failure.
 pub fn after_command(
@@ -31,11 +16,13 @@ pub fn after_command(
 ) -> Option<String> {
     let key = state::digest(command.trim().as_bytes());
     // Behind a pipe, a failing run exits 0.
-    let failed = failed || (command.contains('|') && reports_failure(output));
+    let is_piped = || shell::split(command).iter().any(|simple| simple.is_piped);
+    let failed =
+        failed || (is_piped() && terminal::strip_escapes(output).lines().any(reports_failure));
     let past = memory.recall(LIST);
     let runs = || past.lines().rev().filter(|line| line.starts_with(&key));
     let is_repeated = runs().next().is_some();
-    if !past.is_empty() && !is_repeated && may_edit(command) {
+    if !past.is_empty() && !is_repeated && shell::may_edit(command) {
         after_edit(memory);
     }
     if !failed {
@@ -56,23 +43,6 @@ pub fn after_command(
 /// After any change to a file.
 pub fn after_edit(memory: &mut impl Memory) {
     memory.forget(LIST);
-}
-
-fn reports_failure(output: &str) -> bool {
-    (output.lines()).any(|line| {
-        FAILURE_MARKS
-            .iter()
-            .any(|mark| line.trim_start().starts_with(mark))
-    })
-}
-
-fn may_edit(command: &str) -> bool {
-    let writes_file = (command.split('>').skip(1).map(str::trim_start)).any(|target| {
-        !target.is_empty() && !target.starts_with('&') && !target.starts_with("/dev/")
-    });
-    writes_file
-        || command.contains("<<")
-        || command.split_whitespace().any(|word| EDITS.contains(&word))
 }
 
 /// `output` less what differs from run to run: durations, clock times, addresses, process ids and

@@ -4,6 +4,7 @@ pub mod capture;
 pub(crate) mod deny;
 pub(crate) mod headless;
 pub mod hook;
+pub mod mods;
 pub mod output;
 pub(crate) mod registration;
 pub mod scratch;

@@ -11,7 +11,7 @@ use super::build::{self, Steps};
 use super::read::Index;
 use super::walk::Declined;
 use crate::config;
-use crate::state::{self, Dirs, Project};
+use crate::state::{self, Project, Stored};
 
 /// Other indexes are removed once unused for this long, and the least used while all exceed this.
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -54,10 +54,7 @@ pub(super) struct Store<'a> {
 
 impl<'a> Store<'a> {
     pub(super) fn of(project: &'a Project) -> Result<Self> {
-        let folder = Dirs::get()?
-            .cache
-            .join("index")
-            .join(project.worktree_key());
+        let folder = Stored::Indexes.path()?.join(project.worktree_key());
         Ok(Self { project, folder })
     }
 

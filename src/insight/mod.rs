@@ -4,9 +4,7 @@
 //! then a function from that to a value, which `report` draws.
 
 pub(crate) mod history;
-pub mod ledger;
 pub(crate) mod model;
-pub(crate) mod prices;
 pub(crate) mod replay;
 pub(crate) mod rot;
 pub(crate) mod savings;

@@ -7,9 +7,9 @@
 use serde::Serialize;
 
 use super::history::{History, Step, Thread};
-use super::prices::Rates;
 use crate::host::transcript::Usage;
 use crate::host::window::{self, Knobs};
+use crate::prices::Rates;
 
 /// About how many bytes of a transcript's text make one of the model's tokens.
 pub const BYTES_PER_TOKEN: f64 = 2.8;

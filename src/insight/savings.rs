@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::history::Filter;
-use super::ledger::{Book, Entry, Item};
+use crate::ledger::{Book, Entry, Item};
 
 /// Estimated tokens, each counted once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -20,7 +20,7 @@ pub(crate) use purge::purge;
 
 use crate::host::registration::{self, HOOK_PROGRAM};
 use crate::host::settings::Scope;
-use crate::state::{self, Dirs, Project};
+use crate::state::{self, Project, Stored};
 use draft::Draft;
 use editor::Editor;
 use record::Record;
@@ -144,7 +144,7 @@ fn edit(
     dry_run: bool,
     change: impl FnOnce(&mut Editor) -> Result<()>,
 ) -> Result<Outcome> {
-    let lock = || state::lock(&Dirs::get()?.state.join("install.lock"));
+    let lock = || state::lock(&Stored::InstallLock.path()?);
     let _lock = (!dry_run).then(lock).transpose()?;
     let before = Record::load(target)?;
     let mut others = Record::all()?;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Target;
-use crate::state::{self, Dirs};
+use crate::state::{self, Stored};
 
 const VERSION: u32 = 1;
 
@@ -58,7 +58,7 @@ pub struct Vacancy {
 }
 
 fn folder() -> Result<PathBuf> {
-    Ok(Dirs::get()?.data.join("installs"))
+    Stored::Installs.path()
 }
 
 fn path(target: &Target) -> Result<PathBuf> {

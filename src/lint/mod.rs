@@ -10,8 +10,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use self::passages::Finding;
+use crate::format::{count, counted};
 use crate::host::startup::{self, Kind, Line, Loaded, Server, Startup};
-use crate::report::format::{count, counted};
 use crate::{text, tokens};
 
 /// The most findings that the text lists. JSON has them all.

@@ -7,8 +7,8 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::cost;
+use crate::format::counted;
 use crate::host::startup::{self, Kind, Line, Loaded};
-use crate::report::format::counted;
 use crate::tokens;
 
 /// So many words in a row are a repeat however they are wrapped. A whole line needs fewer.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use serde_json::{Value, json};
 
-use crate::insight::ledger::{self, Item};
+use crate::ledger::{self, Item};
 use crate::resume::notes;
 use crate::retrieve::{self, Budget, Declarations, Excerpt, Reader};
 use crate::text;

@@ -1,7 +1,7 @@
 //! The current conversation's budget, for the top of the dashboard.
 
-use super::format::tokens;
 use super::{Figure, Section};
+use crate::format::tokens;
 use crate::resume::budget::Budget;
 
 pub fn section(budget: anyhow::Result<Option<Budget>>) -> Section {

@@ -25,7 +25,7 @@ pub struct Chart {
     pub labels: Vec<String>,
     pub series: Vec<Series>,
     pub shape: Shape,
-    /// How a value is written: one of [`super::format`].
+    /// How a value is written: one of [`crate::format`].
     pub unit: fn(f64) -> String,
 }
 

@@ -60,7 +60,8 @@ impl Section {
 
 #[cfg(test)]
 mod tests {
-    use crate::report::{Chart, Figure, Page, Section, Series, Shape, Table, format};
+    use crate::format;
+    use crate::report::{Chart, Figure, Page, Section, Series, Shape, Table};
 
     #[test]
     fn every_string_stays_text() {

@@ -10,7 +10,6 @@
 
 pub mod budget;
 mod chart;
-pub mod format;
 mod html;
 mod page;
 pub mod replay;

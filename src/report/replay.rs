@@ -1,11 +1,11 @@
 //! The view of `tare replay`.
 
-use super::format::{count, counted, percent, tokens, usd};
 use super::{Page, Section, Table, savings, source};
 use crate::config::Profile;
-use crate::insight::ledger::Item;
+use crate::format::{count, counted, percent, tokens, usd};
 use crate::insight::replay::{Report, Saving};
 use crate::insight::stats::Quartiles;
+use crate::ledger::Item;
 
 const UNREDUCED_SHOWN: usize = 5;
 const METHOD: &str = "A removed token counts again on each request until the next compaction. A lost fact that the \

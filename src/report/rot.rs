@@ -1,7 +1,7 @@
 //! The views of `tare rot`.
 
-use super::format::{count, counted, percent, usd};
 use super::{Chart, Figure, Page, Point, Section, Series, Shape, Table, source};
+use crate::format::{count, counted, percent, usd};
 use crate::insight::rot::{Basis, Bucket, Comparison, Rate, Report, Rereads, Signal, Verdict};
 use crate::insight::stats::{Interval, share};
 

@@ -1,9 +1,9 @@
 //! The views of `tare savings`.
 
-use super::format::{count, counted, tokens};
 use super::{Chart, Figure, Page, Section, Table};
-use crate::insight::ledger::Item;
+use crate::format::{count, counted, tokens};
 use crate::insight::savings::{Report, Sum};
+use crate::ledger::Item;
 
 const PROJECTS_SHOWN: usize = 8;
 const DAYS_SHOWN: usize = 7;
@@ -18,6 +18,10 @@ pub(super) fn part(item: Item) -> &'static str {
         Item::Notes => "notes recalled",
         Item::Packet => "resume packets",
         Item::Read => "read guard",
+        Item::Startup => "smaller start-up",
+        Item::ToolLoaded => "tools loaded",
+        Item::Described => "descriptions given back",
+        Item::Record => "records",
         Item::Slice => "slices",
     }
 }

@@ -1,6 +1,6 @@
 //! The lines that every report on transcripts shares: what was read, and at what prices.
 
-use super::format::counted;
+use crate::format::counted;
 use crate::insight::history::Source;
 
 pub(super) fn subtitle(source: &Source) -> String {

@@ -1,7 +1,7 @@
 //! The view of `tare tune`.
 
-use super::format::{count, counted, percent, tokens, usd};
 use super::{Page, Section, Table, source};
+use crate::format::{count, counted, percent, tokens, usd};
 use crate::insight::rot::Verdict;
 use crate::insight::stats::share;
 use crate::insight::tune::{CacheReport, MIN_COMPACTIONS, MIN_REQUESTS, Report};

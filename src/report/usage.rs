@@ -2,8 +2,8 @@
 
 use jiff::civil::Date;
 
-use super::format::{count, counted, percent, tokens, usd};
 use super::{Chart, Figure, Page, Section, Table, source};
+use crate::format::{count, counted, percent, tokens, usd};
 use crate::insight::stats::share;
 use crate::insight::usage::{Group, Holder, Kind, Report, Totals};
 

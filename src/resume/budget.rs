@@ -14,7 +14,7 @@ use crate::host::settings::Settings;
 use crate::host::statusline::Payload;
 use crate::host::transcript::{self, Latest};
 use crate::host::window::{self, Knobs, Trigger};
-use crate::insight::ledger;
+use crate::ledger;
 use crate::state::{self, Conversation, Project};
 
 const WARN_PERCENT: u64 = 60;

@@ -7,9 +7,9 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::symbol::Wanted;
+use crate::format::counted;
 use crate::index::Index;
 use crate::index::syntax::{Definition, Kind};
-use crate::report::format::counted;
 use crate::{rank, text};
 
 #[derive(Debug, Serialize)]

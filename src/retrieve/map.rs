@@ -6,10 +6,10 @@ use std::fmt::{self, Write};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use crate::format::counted;
 use crate::index::resolve::Via;
 use crate::index::syntax::{Definition, Import, Kind, Takes};
 use crate::index::{File, Index, Role};
-use crate::report::format::counted;
 use crate::{text, tokens};
 
 /// With no budget given, a map takes at most a token for this many bytes of code. Code has four

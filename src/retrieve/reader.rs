@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::Excerpt;
 use crate::index::{self, Access, Index};
-use crate::insight::ledger::{self, Entry, Item};
+use crate::ledger::{self, Entry, Item};
 use crate::state::{self, Project};
 use crate::{text, tokens};
 

@@ -12,7 +12,7 @@ use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::files::open_table;
-use super::{Dirs, now};
+use super::{Stored, now};
 
 /// A payload's hash, its claimant's, and the time.
 type Slot = [u64; 3];
@@ -24,7 +24,7 @@ const PAYLOAD_SLOTS: u64 = 4096;
 const CLAIM_SECONDS: u64 = 10;
 
 fn path() -> Result<PathBuf> {
-    Ok(Dirs::get()?.state.join("calls-v1"))
+    Stored::Calls.path()
 }
 
 fn read(table: &File, index: u64) -> Slot {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Dirs, append, digest};
+use super::{Stored, append, digest};
 
 const LISTS: &str = "context";
 
@@ -43,7 +43,7 @@ impl Conversation {
 
     /// The folder that holds every conversation's.
     pub fn all() -> Result<PathBuf> {
-        Ok(Dirs::get()?.state.join("conversations"))
+        Stored::Conversations.path()
     }
 
     /// A file of the whole conversation, which outlives compactions.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Dirs, append};
+use super::{Stored, append};
 use crate::text;
 
 /// At this size the log becomes the previous log, and the one before is dropped.
@@ -13,7 +13,7 @@ const MAX_BYTES: u64 = 256 << 10;
 const MAX_LINE_BYTES: usize = 500;
 
 pub fn log_path() -> Result<PathBuf> {
-    Ok(Dirs::get()?.state.join("hook.log"))
+    Stored::Log.path()
 }
 
 /// Adds a line. Callers pass causes, never commands, prompts, output or the environment.

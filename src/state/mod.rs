@@ -5,6 +5,7 @@ mod conversation;
 mod expiry;
 mod files;
 mod log;
+mod names;
 mod project;
 
 use std::path::PathBuf;
@@ -19,9 +20,8 @@ pub use expiry::expire;
 pub use files::{append, create_dir, lock, write_cache};
 pub(crate) use files::{open_private, replace_users_file, write_cache_with, write_durable};
 pub use log::{log, log_path};
+pub use names::Stored;
 pub use project::Project;
-
-use crate::config;
 
 /// tare's folders. None is created until something is written.
 #[derive(Debug)]
@@ -47,9 +47,9 @@ impl Dirs {
     fn find() -> Option<Self> {
         // Without HOME the password database would answer, and a caller that cleared its
         // environment would find itself writing to the real home.
-        let base = config::variable("HOME")
-            .and_then(|_| etcetera::base_strategy::choose_native_strategy().ok());
-        let Some(root) = config::variable("TARE_STATE_DIR").map(PathBuf::from) else {
+        let base =
+            variable("HOME").and_then(|_| etcetera::base_strategy::choose_native_strategy().ok());
+        let Some(root) = variable("TARE_STATE_DIR").map(PathBuf::from) else {
             let base = base?;
             return Some(Self {
                 config: base.config_dir().join("tare"),
@@ -68,6 +68,13 @@ impl Dirs {
             state: root.join("state"),
         })
     }
+}
+
+/// An environment variable, unless it is unset or blank.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name)
+        .ok()
+        .filter(|value| !value.trim().is_empty())
 }
 
 /// A short, stable name for any bytes, fit for a file name.

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::digest;
-use crate::config;
+use super::{digest, variable};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {
@@ -29,7 +28,7 @@ impl Project {
     /// started in, or else `folder` itself.
     pub fn of(folder: &Path) -> Self {
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        let home = config::variable("HOME").map(PathBuf::from);
+        let home = variable("HOME").map(PathBuf::from);
         for root in folder.ancestors() {
             // A repository of dotfiles in the home folder does not own every folder below it.
             if root != folder && home.as_deref() == Some(root) {
@@ -44,7 +43,7 @@ impl Project {
                 };
             }
         }
-        let root = config::variable("CLAUDE_PROJECT_DIR")
+        let root = variable("CLAUDE_PROJECT_DIR")
             .and_then(|start| Path::new(&start).canonicalize().ok())
             .filter(|start| folder.starts_with(start))
             .unwrap_or(folder);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::state::{self, Dirs};
+use crate::state::{self, Stored};
 
 /// How many outcomes are kept.
 const KEPT: usize = 3;
@@ -22,7 +22,7 @@ pub enum Outcome {
 }
 
 fn path() -> Result<PathBuf> {
-    Ok(Dirs::get()?.state.join("trap-v1"))
+    Stored::TrapHealth.path()
 }
 
 /// Oldest first.

@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::Result;
 
 use crate::host::scratch::Scratch;
-use crate::insight::ledger::{self, Entry};
+use crate::ledger::{self, Entry};
 use crate::state::{self, Project};
 
 const FOLDER: &str = "ledger";

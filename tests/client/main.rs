@@ -6,11 +6,14 @@ mod rig;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod agree;
 mod bash;
 mod bench;
 mod extras;
 mod insight;
 mod mcp;
 mod places;
+mod policy;
 mod resume;
+mod startup;
 mod whole;

@@ -20,6 +20,8 @@ mod replay;
 mod resume;
 mod retrieve;
 mod rot;
+mod rules;
+mod startup;
 mod status;
 mod switches;
 mod trap;

@@ -11,7 +11,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use crate::report::{Page, Section, format};
+use crate::format;
+use crate::report::{Page, Section};
 use stats::Mean;
 
 #[derive(Debug, Serialize)]

@@ -7,8 +7,9 @@ use serde::Serialize;
 use super::lines::Line;
 use super::stats::Mean;
 use crate::bench::plan::Kind;
+use crate::format;
 use crate::insight::stats::{Quartiles, quartiles};
-use crate::report::{Section, Table, format};
+use crate::report::{Section, Table};
 
 /// Two pairs that happen to agree give an interval of no width.
 const MIN_PAIRS: usize = 3;

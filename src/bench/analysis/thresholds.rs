@@ -8,7 +8,8 @@ use super::lines::Line;
 use super::stats::Mean;
 use super::{decimal, interval};
 use crate::bench::plan::Kind;
-use crate::report::{Chart, Point, Section, Series, Shape, Table, format};
+use crate::format;
+use crate::report::{Chart, Point, Section, Series, Shape, Table};
 
 const PRESERVATION: &str = "preservation_rate";
 const SCORE: &str = "task_score";

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::scan::Scan;
 use super::{Conversation, Filter, History, Model, Source, Step, Thread};
-use crate::insight::prices::Prices;
 use crate::insight::rot::MIN_CONVERSATION_STEPS;
+use crate::prices::Prices;
 
 pub(super) fn history(
     mut scans: Vec<Scan>,

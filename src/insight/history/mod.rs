@@ -15,9 +15,9 @@ use serde::Serialize;
 pub use filter::Filter;
 
 use super::model::BYTES_PER_TOKEN;
-use super::prices::{Price, Prices};
 use super::{replay, rot, tune, usage};
 use crate::host::transcript::{self, Usage};
+use crate::prices::{Price, Prices};
 use crate::text;
 
 /// No real text has more bytes for each token.

@@ -9,11 +9,11 @@ use serde::Serialize;
 pub use watch::ReplayWatch;
 
 use super::history::{Conversation, History, Source, Thread};
-use super::ledger::Item;
 use super::model::{self, Bill, Change, Scenario};
 use super::stats::{self, Quartiles};
 use super::tune;
 use crate::config::{Config, Profile};
+use crate::ledger::Item;
 
 const PROFILES: [Profile; 2] = [Profile::Safe, Profile::Lean];
 const PARTS: [Item; 6] = [

@@ -15,7 +15,7 @@ use crate::host::output::Limits;
 use crate::host::registration;
 use crate::host::transcript::{self, Call, Event, Input, Origin, Outcome, Row, ToolResult};
 use crate::insight::history::excerpt;
-use crate::insight::ledger::Item;
+use crate::ledger::Item;
 use crate::resume::{self, Work};
 use crate::{rank, retrieve, tokens};
 

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use recall::{matching, recall};
 
-use crate::state::{self, Dirs, Project};
+use crate::state::{self, Project, Stored};
 use crate::text;
 
 const VERSION: u32 = 1;
@@ -65,7 +65,7 @@ impl Notebook {
 
 /// Where every project's notes are.
 pub(crate) fn folder() -> Result<PathBuf> {
-    Ok(Dirs::get()?.data.join("notes"))
+    Stored::Notes.path()
 }
 
 /// Whether any project has a file of notes.

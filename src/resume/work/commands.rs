@@ -5,9 +5,10 @@
 
 use std::collections::VecDeque;
 
-use super::shell;
 use crate::host::transcript::ToolResult;
+use crate::output::{reports_failure, terminal};
 use crate::resume::words::quote;
+use crate::shell;
 
 const MAX_FAILED: usize = 3;
 /// A failure this many calls ago has been dealt with or given up.
@@ -71,9 +72,10 @@ impl Run {
                 && !line.ends_with("with no output)")
                 && !line.ends_with("persisted-output>")
         };
-        let lines: Vec<&str> = self.output.lines().map(str::trim).filter(is_own).collect();
+        let output = terminal::strip_escapes(&self.output);
+        let lines: Vec<&str> = output.lines().map(str::trim).filter(is_own).collect();
         let mut troubled: Vec<usize> = (0..lines.len())
-            .filter(|&at| names_trouble(lines[at]))
+            .filter(|&at| reports_failure(lines[at]))
             .collect();
         // A bare "FAIL" adds nothing to a line that says what failed.
         let says_what = |at: &usize| lines[*at].contains(char::is_whitespace);
@@ -94,10 +96,7 @@ impl Run {
         };
         for (index, at) in chosen.into_iter().enumerate() {
             text += if index == 0 { ": " } else { " | " };
-            text += &quote(
-                without_colour(lines[at]).trim_matches(['=', '-', ' ']),
-                MAX_LINE_BYTES,
-            );
+            text += &quote(lines[at].trim_matches(['=', '-', ' ']), MAX_LINE_BYTES);
         }
         if left_out > 1 {
             text += " | …";
@@ -136,22 +135,6 @@ fn opening(command: &str) -> impl Iterator<Item = &str> {
     without_cd(command).split_whitespace().take(2)
 }
 
-fn names_trouble(line: &str) -> bool {
-    #[rustfmt::skip]
-    const MARKS: [&str; 13] = [
-        "FAIL", "ERROR", "error:", "error[", "error TS", "Error:", "panic", "fatal:", "✗", "✕",
-        "(fail)", "not found", "undefined:",
-    ];
-    let is_banner = line.starts_with("===") && !line.contains(|c: char| c.is_ascii_digit());
-    let has_failures = || {
-        let words: Vec<&str> = line.split([' ', ',', ';']).collect();
-        (words.windows(2))
-            .any(|two| two[0].parse::<u64>().is_ok_and(|n| n > 0) && two[1].starts_with("fail"))
-    };
-    let is_pass = line.ends_with("... ok") || line.contains("PASS") || line.starts_with("=== RUN");
-    (MARKS.iter().any(|mark| line.contains(mark)) && !is_banner && !is_pass) || has_failures()
-}
-
 fn is_totals(line: &str) -> bool {
     let marks = [
         " passed",
@@ -167,14 +150,4 @@ fn is_totals(line: &str) -> bool {
         line.match_indices(mark)
             .any(|(at, _)| line[..at].ends_with(|c: char| c.is_ascii_digit()))
     })
-}
-
-fn without_colour(line: &str) -> String {
-    let mut parts = line.split("\x1b[");
-    let first = parts.next().unwrap_or_default();
-    let rest = parts.map(|part| {
-        part.split_once(|c: char| c.is_ascii_alphabetic())
-            .map_or("", |(_, text)| text)
-    });
-    std::iter::once(first).chain(rest).collect()
 }

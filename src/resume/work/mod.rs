@@ -5,7 +5,6 @@
 mod commands;
 mod dialogue;
 mod files;
-mod shell;
 mod tasks;
 
 use std::fs::File;
@@ -16,6 +15,7 @@ use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 
 use crate::host::transcript::{self, Call, Event, Input, Outcome, Row, ToolResult};
+use crate::shell;
 use commands::Commands;
 pub(super) use dialogue::{Dialogue, Place, Prompt, Said};
 use files::Files;

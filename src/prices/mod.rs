@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
 use crate::host::transcript::Usage;
-use crate::state::Dirs;
+use crate::state::Stored;
 use crate::text;
 
 const VERSION: u32 = 1;
@@ -91,10 +91,9 @@ impl Prices {
     /// The built-in table with the user's `prices.toml` over it.
     pub fn load() -> Result<Self> {
         let mut prices = Self::built_in();
-        let Ok(dirs) = Dirs::get() else {
+        let Ok(path) = Stored::Prices.path() else {
             return Ok(prices);
         };
-        let path = dirs.config.join("prices.toml");
         match text::read(&path, MAX_BYTES) {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             source => {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use anstyle_parse::{DefaultCharAccumulator, Params, Parser, Perform};
 
-use super::{page, scan};
+use super::{is_calm, is_protected};
 
 const ESCAPE: u8 = 0x1b;
 
@@ -45,8 +45,10 @@ impl Perform for Sequence {
     }
 }
 
+/// `text` without its escape sequences.
+///
 /// The parser is fed the sequences alone, since plain text is much faster to copy than to parse.
-fn strip_escapes(text: &str) -> String {
+pub fn strip_escapes(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     let mut parser = Parser::<DefaultCharAccumulator>::new();
     let mut rest = text;
@@ -100,7 +102,7 @@ fn push_last_frames(line: &str, never_drop: &[String], cleaned: &mut String) {
     while let Some(frame) = frames.next() {
         match frames.peek() {
             None => cleaned.push_str(frame),
-            Some(next) if is_progress(frame, next) && !page::is_protected(frame, never_drop) => {}
+            Some(next) if is_progress(frame, next) && !is_protected(frame, never_drop) => {}
             Some(_) => cleaned.extend([frame, "\n"]),
         }
     }
@@ -117,7 +119,7 @@ fn is_progress(frame: &str, next: &str) -> bool {
         || (frame.split('/').skip(1)).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     let is_repainted = words(frame).eq(words(next)) && !frame.contains([',', '\t']);
     is_repainted
-        || (frame.contains('%') || has_counter() || next.starts_with(frame)) && scan::is_calm(frame)
+        || (frame.contains('%') || has_counter() || next.starts_with(frame)) && is_calm(frame)
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
-use crate::state::{self, Dirs, Project};
+use crate::state::{self, Project, Stored};
 
 const VERSION: u32 = 1;
 /// Entries are merged once this many bytes of them have been appended.
@@ -43,6 +43,14 @@ pub enum Item {
     Packet,
     /// The read guard's notes, outlines and shortened re-reads.
     Read,
+    /// Descriptions and tool schemas that a conversation's start-up did not carry.
+    Startup,
+    /// A tool that tare had deferred and the agent loaded.
+    ToolLoaded,
+    /// Descriptions given back on a prompt.
+    Described,
+    /// A record given in place of the client's summary.
+    Record,
     /// A slice beside its whole file. It is in no total: the agent might not have read the file.
     Slice,
 }
@@ -101,7 +109,7 @@ fn today() -> Date {
 }
 
 fn folder() -> Result<PathBuf> {
-    Ok(Dirs::get()?.data.join("ledger"))
+    Stored::Ledger.path()
 }
 
 fn path(project: &Project) -> Result<PathBuf> {

@@ -4,20 +4,7 @@
 //! operators between commands, which is all that a hint needs. A real grammar costs more to page
 //! in than the rest of a hook call.
 
-/// One program with its arguments.
-#[derive(Debug, Default)]
-pub struct Simple {
-    /// Its words, unquoted, leading assignments included.
-    pub words: Vec<String>,
-    /// The file that its standard output goes to.
-    pub writes: Option<String>,
-    /// Whether its standard error is redirected too, as it is for a report and not for a product.
-    pub has_errors_too: bool,
-    /// The file that its standard input comes from.
-    pub reads: Option<String>,
-    /// Whether its output goes into the next command.
-    pub is_piped: bool,
-}
+use super::Simple;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Role {
@@ -87,8 +74,12 @@ impl Lexer<'_> {
             '$' | '<' | '>' if self.eat('(') => self.substitution(),
             '|' if !self.eat('|') => {
                 self.eat('&');
-                self.current.is_piped = true;
                 self.end_command();
+                self.after_last(|last| last.is_piped = true);
+            }
+            '&' if self.eat('&') => {
+                self.end_command();
+                self.after_last(|last| last.stops_on_failure = true);
             }
             '&' if self.eat('>') => {
                 self.current.has_errors_too = true;
@@ -170,8 +161,18 @@ impl Lexer<'_> {
             Role::Word => self.current.words.push(word),
             Role::Output => self.current.writes = Some(word),
             Role::Input => self.current.reads = Some(word),
-            Role::HereDocument => self.pending.push(word),
+            Role::HereDocument => {
+                self.current.has_here_document = true;
+                self.pending.push(word);
+            }
             Role::Ignored => {}
+        }
+    }
+
+    /// An operator belongs to the command before it, which may have ended with its group.
+    fn after_last(&mut self, mark: impl FnOnce(&mut Simple)) {
+        if let Some(last) = self.commands.last_mut() {
+            mark(last);
         }
     }
 

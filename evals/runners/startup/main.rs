@@ -1,0 +1,3 @@
+//! The `startup` part on outside transcripts.
+
+fn main() {}

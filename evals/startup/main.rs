@@ -1,0 +1,1 @@
+//! Which descriptions come back for a prompt.

@@ -1,0 +1,1 @@
+//! Whether the client runs the mod.

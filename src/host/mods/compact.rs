@@ -1,0 +1,1 @@
+//! The mod's `session.compact` event.

@@ -1,0 +1,3 @@
+//! The events of the client's mods.
+
+pub mod compact;

@@ -1,0 +1,1 @@
+//! Whether to answer a compaction.

@@ -1,0 +1,4 @@
+//! What the hooks decide.
+
+pub mod compact;
+pub mod startup;

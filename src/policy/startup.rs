@@ -1,0 +1,1 @@
+//! What to trim from start-up.

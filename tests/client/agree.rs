@@ -1,0 +1,1 @@
+//! What tare assumes of the client.

@@ -1,0 +1,1 @@
+//! Replay beside the ledger.
