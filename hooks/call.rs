@@ -1,21 +1,21 @@
-//! What every event's handler works with.
+//! One call of a hook: it passes events to the policy, and gathers what comes back.
 
 use anyhow::Result;
-use tare::config::{Config, Part, Profile};
-use tare::host::hook::{self, Payload};
+use tare::config::Config;
+use tare::host::hook::Payload;
 use tare::host::scratch::Scratch;
-use tare::ledger::{self, Entry, Item};
-use tare::state::{self, Conversation, Project};
+use tare::ledger;
+use tare::policy::{self, Decision, Event, Live, Site};
+use tare::state::{Conversation, Project, logged};
 use tare::trap::spool;
 
-/// The list of files that the agent has opened or been pointed to.
-pub const KNOWN_FILES: &str = "known";
+use crate::process;
 
 pub struct Call<'a> {
     pub payload: &'a Payload<'a>,
     pub project: Project,
     pub config: Config,
-    entries: Vec<Entry>,
+    decided: Decision,
 }
 
 impl<'a> Call<'a> {
@@ -29,52 +29,43 @@ impl<'a> Call<'a> {
             payload,
             project,
             config,
-            entries: Vec::new(),
+            decided: Decision::default(),
         })
     }
 
-    pub fn is_on(&self, part: Part) -> bool {
-        self.config.is_on(part)
+    pub fn world(&self) -> Live<'_> {
+        Live(Site {
+            project: &self.project,
+            folder: &self.payload.cwd,
+            conversation: &self.payload.conversation,
+            transcript: &self.payload.transcript,
+        })
     }
 
-    /// Whether the guard may hold anything back.
-    pub fn guards_leanly(&self) -> bool {
-        self.is_on(Part::Read) && self.config.profile == Profile::Lean
-    }
-
-    pub fn conversation(&self) -> Result<Conversation> {
-        Conversation::new(&self.payload.conversation, self.payload.agent.as_deref())
+    pub fn decide(&mut self, event: Event) -> Result<()> {
+        let mut memory =
+            Conversation::new(&self.payload.conversation, self.payload.agent.as_deref())?;
+        let decision = policy::decide(event, &self.config, &mut memory, &self.world())?;
+        self.decided.reply.add(decision.reply);
+        self.decided.entries.extend(decision.entries);
+        Ok(())
     }
 
     pub fn scratch(&self) -> Result<Scratch> {
         Scratch::of_transcript(&self.payload.transcript)
     }
 
-    /// Booked once the reply is out, so that a reply that was never given earns nothing.
-    pub fn book(&mut self, item: Item, before: usize, after: usize) {
-        self.entries.push(Entry::new(item, before, after));
-    }
-
-    /// Books the cost of adding `text` to the context, and hands it back.
-    pub fn charged(&mut self, item: Item, text: Option<String>) -> Option<String> {
-        text.inspect(|text| self.book(item, 0, hook::context_tokens(text)))
-    }
-
-    /// Books what a sandboxed trap left behind.
+    /// Records what a sandboxed trap left behind.
     pub fn collect_spool(&self) {
         if let Ok(scratch) = self.scratch() {
             logged(spool::collect(&scratch, &self.project));
         }
     }
 
-    pub fn settle(self) -> Result<()> {
-        (self.entries.into_iter()).try_for_each(|entry| ledger::record(&self.project, entry))
+    /// The ledger comes after the reply, so that a reply that was never given earns nothing.
+    pub fn answer(self) -> Result<()> {
+        process::print(&self.decided.reply.render(self.payload)?)?;
+        (self.decided.entries.into_iter())
+            .try_for_each(|entry| ledger::record(&self.project, entry))
     }
-}
-
-/// For one step of several: its failure is logged, and the others go on.
-pub fn logged<T>(result: Result<T>) -> Option<T> {
-    result
-        .inspect_err(|error| state::log(&format!("{error:#}")))
-        .ok()
 }

@@ -9,25 +9,20 @@
 mod call;
 mod mod_compact;
 mod mod_event;
-mod post_tool_use;
-mod post_tool_use_failure;
-mod pre_compact;
-mod pre_tool_use;
 mod process;
-mod session_end;
-mod session_start;
+mod session;
 mod squeeze;
-mod user_prompt_submit;
+mod tool;
 
 use std::ffi::{c_char, c_int};
 
 use anyhow::Result;
 use tare::config::{self, MASTER_VARIABLE};
-use tare::host::hook::{Event, Payload};
+use tare::host::hook::{self, Event, Payload};
 use tare::resume::budget;
-use tare::state::{self, calls};
+use tare::state::{self, calls, logged};
 
-use call::{Call, logged};
+use call::Call;
 
 // SAFETY: `no_main` leaves this the only `main`, and the C runtime passes it its own arguments.
 #[unsafe(no_mangle)]
@@ -62,15 +57,16 @@ fn hook(registration: Option<&str>) -> Result<()> {
         return Ok(());
     }
     let json = tare::text::decode(&input);
+    let json = hook::well_formed(&json);
     let payload = Payload::parse(&json)?;
     let handle = match payload.event {
-        Event::PreToolUse => pre_tool_use::handle,
-        Event::PostToolUse => post_tool_use::handle,
-        Event::PostToolUseFailure => post_tool_use_failure::handle,
-        Event::UserPromptSubmit => user_prompt_submit::handle,
-        Event::PreCompact => pre_compact::handle,
-        Event::SessionStart => session_start::handle,
-        Event::SessionEnd => session_end::handle,
+        Event::PreToolUse => tool::before,
+        Event::PostToolUse => tool::after,
+        Event::PostToolUseFailure => tool::after_failure,
+        Event::UserPromptSubmit => session::prompt,
+        Event::PreCompact => session::before_compaction,
+        Event::SessionStart => session::start,
+        Event::SessionEnd => session::end,
         Event::Other => return Ok(()),
     };
     let claim = |name: &str| logged(calls::claim(&input, payload.event as u8, name.as_bytes()));
@@ -78,7 +74,6 @@ fn hook(registration: Option<&str>) -> Result<()> {
         return Ok(());
     }
     let mut call = Call::new(&payload)?;
-    let reply = handle(&mut call).map_err(|error| error.context(payload.event.name()))?;
-    process::print(&reply.render(&payload)?)?;
-    call.settle()
+    handle(&mut call).map_err(|error| error.context(payload.event.name()))?;
+    call.answer()
 }

@@ -13,7 +13,7 @@ use std::{panic, ptr};
 use anyhow::{Result, ensure};
 use tare::state;
 
-const DEADLINE_MICROSECONDS: libc::suseconds_t = 1_800_000;
+const DEADLINE_MICROSECONDS: i32 = 1_800_000;
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 const SIGNAL_STACK_BYTES: usize = 128 << 10;
 
@@ -46,7 +46,15 @@ pub fn never_fail() {
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = give_up as extern "C" fn(c_int) as usize;
         action.sa_flags = libc::SA_ONSTACK;
-        for signal in [libc::SIGALRM, libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS] {
+        for signal in [
+            libc::SIGALRM,
+            libc::SIGABRT,
+            libc::SIGSEGV,
+            libc::SIGBUS,
+            libc::SIGILL,
+            libc::SIGTRAP,
+            libc::SIGFPE,
+        ] {
             libc::sigaction(signal, &action, ptr::null_mut());
         }
         // A closed pipe and a limit on file size are then errors like any other.
@@ -75,10 +83,10 @@ extern "C" fn give_up(signal: c_int) {
     exit()
 }
 
-fn set_deadline(microseconds: libc::suseconds_t) {
-    let time = |microseconds: libc::suseconds_t| libc::timeval {
-        tv_sec: (microseconds / 1_000_000) as libc::time_t,
-        tv_usec: microseconds % 1_000_000,
+fn set_deadline(microseconds: i32) {
+    let time = |microseconds: i32| libc::timeval {
+        tv_sec: (microseconds / 1_000_000).into(),
+        tv_usec: (microseconds % 1_000_000) as _,
     };
     let timer = libc::itimerval {
         it_interval: time(0),
@@ -134,6 +142,11 @@ pub fn read_stdin() -> Result<Vec<u8>> {
     Ok(input)
 }
 
+/// Prints all of `text`, however late: half a reply to a prompt would reach the model as context.
+/// A client that never reads ends the hook at its own timeout.
 pub fn print(text: &str) -> Result<()> {
-    Ok(stream(libc::STDOUT_FILENO).write_all(text.as_bytes())?)
+    if !text.is_empty() {
+        uninterrupted(|| stream(libc::STDOUT_FILENO).write_all(text.as_bytes()))?;
+    }
+    Ok(())
 }

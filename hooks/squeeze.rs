@@ -1,14 +1,17 @@
 //! `tare-hook squeeze CODE SCRIPT`, run by the exit trap with the command's own stdout.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result};
-use tare::config::{Config, Part};
+use tare::config::Config;
 use tare::host::capture::Capture;
+use tare::host::hook::Action;
 use tare::host::output::Limits;
 use tare::host::settings::Settings;
-use tare::ledger::{self, Entry, Item};
-use tare::originals::{self, Output, Run};
+use tare::ledger;
+use tare::originals::Output;
+use tare::policy::{self, Event, Live, Printed, Site};
 use tare::state::Project;
-use tare::tokens;
 use tare::trap::health::{self, Outcome};
 use tare::trap::{pending, spool};
 
@@ -24,31 +27,38 @@ pub fn run(code: &str, script: &str) -> Result<()> {
     };
     let project = Project::of(&pending.cwd);
     let config = Config::load(&project);
-    if !config.is_on(Part::Failures) {
-        return Ok(());
-    }
     let limits = match Limits::can_matter(capture.length) {
         true => Limits::from_settings(&Settings::load(&project.root)),
         false => Limits::default(),
     };
-    let run = Run {
+    let printed = Printed {
         command: &pending.command,
         exit_code,
-        config: &config,
+        output: Output::File(&capture.file, capture.length),
         limits,
         scratch: &capture.scratch,
     };
-    let Some(short) = originals::shorten(Output::File(&capture.file, capture.length), &run)? else {
+    let world = Live(Site {
+        project: &project,
+        folder: &pending.cwd,
+        conversation: "",
+        transcript: &pending.transcript,
+    });
+    // In the sandbox the conversation's memory cannot be written, and a short form needs none.
+    let decision = policy::decide(
+        Event::Printed(printed),
+        &config,
+        &mut HashMap::new(),
+        &world,
+    )?;
+    let Some(Action::ReplaceOutput(text)) = decision.reply.action else {
         return Ok(());
     };
     // A child of the command may go on writing, and must start on a line of its own.
-    if process::uninterrupted(|| capture.replace(&format!("{}\n", short.text)))? {
-        let entry = Entry::new(
-            Item::Failure,
-            short.shown_tokens,
-            tokens::estimate(&short.text),
-        );
-        ledger::record(&project, entry).or_else(|_| spool::leave(&capture.scratch, entry))?;
+    if process::uninterrupted(|| capture.replace(&format!("{text}\n")))? {
+        for entry in decision.entries {
+            ledger::record(&project, entry).or_else(|_| spool::leave(&capture.scratch, entry))?;
+        }
     }
     Ok(())
 }

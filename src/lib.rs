@@ -12,6 +12,7 @@ mod doctor;
 mod format;
 pub mod guard;
 pub mod host;
+pub mod housekeeping;
 pub mod index;
 pub mod insight;
 pub mod install;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::compress::{self, Request, Shortened};
+use crate::compress::{self, Examined, Request, Shortened};
 use crate::config::Config;
 use crate::host::output::Limits;
 use crate::host::scratch::Scratch;
@@ -17,6 +17,10 @@ use crate::trap::pending;
 
 /// A larger output is left to the client: it could not be read before a hook's deadline.
 pub(crate) const MAX_OUTPUT_BYTES: u64 = 128 << 20;
+
+/// An original's name until it is saved. A short form is chosen and counted with this one, so that
+/// neither depends on the digits of a hash, and replay comes to the same figure.
+const STAND_IN: &str = "5f3a9c01e7.log";
 
 /// For each project.
 const ORIGINALS: Bounds = Bounds {
@@ -86,38 +90,48 @@ pub struct Run<'a> {
     pub scratch: &'a Scratch,
 }
 
-/// The short form of `output`, whose hint names a file that now holds all of it.
-pub fn shorten(output: Output, run: &Run) -> Result<Option<Shortened>> {
+/// What would become of `output`, with nothing saved. The hint names [`STAND_IN`].
+pub fn examine(output: Output, run: &Run) -> Result<Examined> {
     if output.len() < compress::MIN_BYTES as u64 {
-        return Ok(None);
+        return Ok(Examined {
+            is_exempt: true,
+            ..Examined::default()
+        });
     }
     ensure!(
         output.len() <= MAX_OUTPUT_BYTES,
         "an output over {} MB is left as it is",
         MAX_OUTPUT_BYTES >> 20
     );
-    let id = output.id()?;
-    let path = run.scratch.path().join(format!("{id:010x}.log"));
+    let path = run.scratch.path().join(STAND_IN);
     let request = Request {
         command: run.command,
         exit_code: run.exit_code,
         config: run.config,
         limits: run.limits,
-        original: path
-            .to_str()
-            .context("the temporary folder's path is not UTF-8")?,
+        original: (path.to_str()).context("the temporary folder's path is not UTF-8")?,
     };
-    let shortened = compress::shorten(output.reader()?, &request)?;
-    if shortened.as_ref().is_some_and(|short| short.needs_original) {
-        run.scratch.prepare()?;
-        // Listing the folder costs more than all the rest, so most small saves skip it.
-        if id.is_multiple_of(64) || output.len() > 1 << 20 {
-            let bytes = ORIGINALS.bytes - output.len();
-            state::expire(run.scratch.path(), Bounds { bytes, ..ORIGINALS });
-        }
-        save(output, &path)?;
+    Ok(compress::examine(output.reader()?, &request)?)
+}
+
+/// Saves `output` if `short` names it, and gives the text with the saved file's name in its hint.
+pub fn keep(output: Output, short: Shortened, scratch: &Scratch) -> Result<String> {
+    let mut text = short.text;
+    if !short.needs_original {
+        return Ok(text);
     }
-    Ok(shortened)
+    let id = output.id()?;
+    let name = format!("{id:010x}.log");
+    let at = text.rfind(STAND_IN).context("the hint names no original")?;
+    text.replace_range(at..at + STAND_IN.len(), &name);
+    scratch.prepare()?;
+    // Listing the folder costs more than all the rest, so most small saves skip it.
+    if id.is_multiple_of(64) || output.len() > 1 << 20 {
+        let bytes = ORIGINALS.bytes - output.len();
+        state::expire(scratch.path(), Bounds { bytes, ..ORIGINALS });
+    }
+    save(output, &scratch.path().join(name))?;
+    Ok(text)
 }
 
 fn save(output: Output, path: &Path) -> Result<()> {

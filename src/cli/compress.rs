@@ -94,5 +94,6 @@ fn shorten(output: Output, args: &Args) -> Result<Option<String>> {
         limits: Limits::from_settings(&Settings::load(&project.root)),
         scratch: &Scratch::of_folder(&project.root),
     };
-    Ok(originals::shorten(output, &run)?.map(|short| short.text))
+    let short = originals::examine(output, &run)?.shortened;
+    (short.map(|short| originals::keep(output, short, run.scratch))).transpose()
 }

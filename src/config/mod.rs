@@ -1,11 +1,13 @@
 //! What the user has switched on and off: the environment, then `config.toml`, then defaults.
 
 mod file;
+mod rules;
 
 pub use file::{path, set};
+pub use rules::RuleFiles;
 
-use crate::state::Project;
 pub use crate::state::variable;
+use crate::state::{Project, Stored};
 
 /// A part of tare with a switch of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -102,6 +104,8 @@ pub struct Config {
     pub instant_compact: bool,
     /// The resume packet's budget in tokens.
     pub resume_budget: usize,
+    /// The user's rules for shortening output, read when they are first needed.
+    pub rules: RuleFiles,
     /// What could not be understood. Each is ignored, and the rest applies.
     pub problems: Vec<String>,
 }
@@ -117,6 +121,7 @@ impl Default for Config {
             always_list: Vec::new(),
             instant_compact: false,
             resume_budget: 800,
+            rules: RuleFiles::default(),
             problems: Vec::new(),
         }
     }
@@ -127,6 +132,10 @@ impl Config {
     pub fn load(project: &Project) -> Self {
         let mut config = Self::default();
         file::apply(&mut config, project);
+        config.rules = Stored::Rules
+            .path()
+            .map(RuleFiles::in_folder)
+            .unwrap_or_default();
         config.enabled = switch(MASTER_VARIABLE).unwrap_or(config.enabled);
         config.instant_compact = switch(INSTANT_COMPACT_VARIABLE).unwrap_or(config.instant_compact);
         for part in Part::ALL {
@@ -143,6 +152,14 @@ impl Config {
             }
         }
         config
+    }
+
+    /// These settings with tare as a whole on.
+    pub(crate) fn enabled(self) -> Self {
+        Self {
+            enabled: true,
+            ..self
+        }
     }
 
     /// Whether tare as a whole is on.

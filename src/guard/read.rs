@@ -61,7 +61,7 @@ fn name(path: &Path) -> String {
 }
 
 /// In `lean`, before a whole-file Read of `source`: the number of lines to limit it to.
-pub fn limit_read(memory: &mut impl Memory, path: &Path, source: &str) -> Option<usize> {
+pub fn limit_read(memory: &mut dyn Memory, path: &Path, source: &str) -> Option<usize> {
     if source.len() <= LARGE_READ_BYTES {
         return None;
     }
@@ -77,7 +77,7 @@ pub fn limit_read(memory: &mut impl Memory, path: &Path, source: &str) -> Option
 
 /// After a Read. `outline` gives the file's, and is called only for a Read that was limited.
 pub fn after_read(
-    memory: &mut impl Memory,
+    memory: &mut dyn Memory,
     profile: Profile,
     lines: Lines,
     outline: impl FnOnce() -> Option<String>,
@@ -88,7 +88,7 @@ pub fn after_read(
     }
 }
 
-fn cost_note(memory: &mut impl Memory, lines: Lines) -> Option<String> {
+fn cost_note(memory: &mut dyn Memory, lines: Lines) -> Option<String> {
     let is_large = lines.is_whole && lines.content.len() > LARGE_READ_BYTES;
     (is_large && is_first_time(memory, &list(lines.path), NOTED)).then(|| {
         let cheaper = match crate::index::syntax::Language::of(lines.path) {
@@ -104,7 +104,7 @@ fn cost_note(memory: &mut impl Memory, lines: Lines) -> Option<String> {
 }
 
 fn lean(
-    memory: &mut impl Memory,
+    memory: &mut dyn Memory,
     lines: Lines,
     outline: impl FnOnce() -> Option<String>,
 ) -> Option<Advice> {
@@ -157,7 +157,7 @@ fn outline_note(lines: Lines, end: usize, outline: Option<String>) -> String {
 }
 
 /// In `lean`, before a Write: the reason to stop it, once for each file.
-pub fn stop_write(memory: &mut impl Memory, path: &Path) -> Option<String> {
+pub fn stop_write(memory: &mut dyn Memory, path: &Path) -> Option<String> {
     let shown = Shown::recall(memory, path);
     let is_partial = shown.lines_seen > 0 && !shown.is_whole;
     (is_partial && is_first_time(memory, &list(path), STOPPED)).then(|| {
@@ -171,7 +171,7 @@ pub fn stop_write(memory: &mut impl Memory, path: &Path) -> Option<String> {
 }
 
 /// In `lean`, after a Write. The model knows the whole file, but has seen no line of it numbered.
-pub fn after_write(memory: &mut impl Memory, path: &Path) {
+pub fn after_write(memory: &mut dyn Memory, path: &Path) {
     memory.remember(&list(path), &format!("{WHOLE}\n{DOUBTED}"));
 }
 
@@ -187,7 +187,7 @@ struct Shown {
 }
 
 impl Shown {
-    fn recall(memory: &impl Memory, path: &Path) -> Self {
+    fn recall(memory: &dyn Memory, path: &Path) -> Self {
         let mut shown = Self::default();
         let mut ever = HashSet::new();
         for record in memory.recall(&list(path)).lines() {

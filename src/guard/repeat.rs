@@ -9,7 +9,7 @@ const TIMES: usize = 3;
 
 /// After a Bash command; `failed` is the client's word. Gives a note at the third like failure.
 pub fn after_command(
-    memory: &mut impl Memory,
+    memory: &mut dyn Memory,
     command: &str,
     output: &str,
     failed: bool,
@@ -41,7 +41,7 @@ pub fn after_command(
 }
 
 /// After any change to a file.
-pub fn after_edit(memory: &mut impl Memory) {
+pub fn after_edit(memory: &mut dyn Memory) {
     memory.forget(LIST);
 }
 

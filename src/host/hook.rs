@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::tokens;
 
@@ -158,11 +158,9 @@ struct Target {
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BashResponse<'a> {
+    /// Both of the command's streams.
     #[serde(borrow)]
     pub stdout: Cow<'a, str>,
-    /// The client's own remarks: a command's two streams both arrive in `stdout`.
-    #[serde(default, borrow)]
-    pub stderr: Cow<'a, str>,
     pub interrupted: bool,
     #[serde(default)]
     pub is_image: bool,
@@ -188,6 +186,32 @@ struct ReadEnvelope<'a> {
     kind: String,
     #[serde(borrow)]
     file: Option<&'a RawValue>,
+}
+
+/// `json` with each half of a surrogate pair that stands alone as U+FFFD. JavaScript writes one
+/// wherever it cuts a string inside a character, and a JSON parser in Rust refuses it.
+pub fn well_formed(json: &str) -> Cow<'_, str> {
+    let unit = |at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix("\\u")?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+    let (mut mended, mut next) = (Cow::Borrowed(json), 0);
+    for at in memchr::memmem::find_iter(json.as_bytes(), b"\\u") {
+        let backslashes = || {
+            json[..at]
+                .bytes()
+                .rev()
+                .take_while(|&byte| byte == b'\\')
+                .count()
+        };
+        match (unit(at), unit(at + 6)) {
+            _ if at < next || backslashes() % 2 == 1 => {}
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => next = at + 12,
+            (Some(0xd800..0xe000), _) => mended.to_mut().replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+    }
+    mended
 }
 
 /// Parses JSON. The error gives the place but not serde's message, which may quote the input.
@@ -276,16 +300,8 @@ pub struct Reply {
 
 #[derive(Debug)]
 pub enum Action {
-    ReplaceOutput {
-        stdout: String,
-        stderr: String,
-    },
-    ReplaceRead {
-        path: PathBuf,
-        text: String,
-        start_line: usize,
-        total_lines: usize,
-    },
+    ReplaceOutput(String),
+    ReplaceRead(String),
     LimitRead {
         lines: usize,
     },
@@ -297,36 +313,40 @@ pub enum Action {
 }
 
 impl Reply {
-    pub fn action(action: Action) -> Self {
-        Self {
-            action: Some(action),
-            ..Self::default()
-        }
-    }
-
-    pub fn context(context: Option<String>) -> Self {
-        Self {
-            context,
-            ..Self::default()
-        }
+    /// Adds the reply to a later event of the same call.
+    pub fn add(&mut self, later: Self) {
+        self.context = self
+            .context
+            .take()
+            .into_iter()
+            .chain(later.context)
+            .reduce(|a, b| a + "\n" + &b);
+        self.message = self.message.take().or(later.message);
+        self.action = self.action.take().or(later.action);
     }
 
     /// What to print; nothing for an empty reply.
     pub fn render(self, payload: &Payload) -> Result<String> {
         let mut specific = match self.action {
             Some(Action::TellSummariser(text)) => return Ok(text),
-            // The persisted file's path is left out, or the text would be shown as its preview.
-            Some(Action::ReplaceOutput { stdout, stderr }) => json!({
-                "updatedToolOutput": {"stdout": stdout, "stderr": stderr, "interrupted": false},
-            }),
-            Some(Action::ReplaceRead {
-                path,
-                text,
-                start_line,
-                total_lines,
-            }) => replaced_read(&path, &text, start_line, total_lines),
+            Some(Action::ReplaceOutput(text)) => {
+                let mut response: Map<String, Value> = payload.response()?;
+                // With these, the text would be shown as the preview of a larger output.
+                response.retain(|key, _| !key.starts_with("persistedOutput"));
+                response.insert("stdout".into(), text.into());
+                response.entry("stderr").or_insert("".into());
+                json!({"updatedToolOutput": response})
+            }
+            Some(Action::ReplaceRead(text)) => {
+                let mut response: Map<String, Value> = payload.response()?;
+                if let Some(Value::Object(file)) = response.get_mut("file") {
+                    file.insert("content".into(), text.into());
+                    file.insert("numLines".into(), 1.into());
+                }
+                json!({"updatedToolOutput": response})
+            }
             Some(Action::LimitRead { lines }) => {
-                let mut input: serde_json::Map<String, Value> = payload.input()?;
+                let mut input: Map<String, Value> = payload.input()?;
                 input.insert("limit".into(), lines.into());
                 json!({"updatedInput": input})
             }
@@ -354,12 +374,14 @@ impl Reply {
     }
 }
 
-fn replaced_read(path: &Path, text: &str, start_line: usize, total_lines: usize) -> Value {
-    json!({"updatedToolOutput": {"type": "text", "file": {
-        "filePath": path.to_string_lossy(),
-        "content": text,
-        "numLines": 1,
-        "startLine": start_line,
-        "totalLines": total_lines,
-    }}})
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_lone_half_of_a_pair_is_replaced() {
+        let mended = well_formed(r#""\ud83d \ude00 \ud83d\ud83d\ude00 \\ud83d \u00e9""#);
+        let text: String = serde_json::from_str(&mended).unwrap();
+        assert_eq!(text, "\u{fffd} \u{fffd} \u{fffd}😀 \\ud83d é");
+    }
 }

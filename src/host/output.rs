@@ -118,6 +118,14 @@ pub fn shown(output: &str, failed: bool, limits: Limits) -> Shown<'_> {
     Shown { form, text }
 }
 
+/// What the model is shown of a failure, less its first line, `Exit code N`.
+pub fn without_exit_code(error: &str) -> &str {
+    match error.strip_prefix("Exit code ") {
+        Some(rest) => rest.split_once('\n').map_or("", |(_, output)| output),
+        None => error,
+    }
+}
+
 /// Whether `text` is what the client made of an output that it did not show whole.
 pub(crate) fn is_preview(text: &str) -> bool {
     text.starts_with("<persisted-output>")

@@ -31,10 +31,6 @@ const FRESH_SECONDS: i64 = 15 * 60;
 /// Process ids are used again, so an old match means nothing.
 const SAME_CLIENT_SECONDS: i64 = 12 * 3600;
 
-/// What the summariser is told. After `/compact` the model sees it too, so it is short.
-const FOR_THE_SUMMARISER: &str = "Worth keeping in the summary: why each decision was made, what was \
-    ruled out, and the exact next step. tare restores the edited files, open tasks and the user's rules.";
-
 #[derive(Serialize, Deserialize)]
 struct Saved {
     version: u32,
@@ -139,23 +135,18 @@ fn write(project: &Project, id: &str, transcript: &Path, text: &str, served: boo
     )
 }
 
-/// Writes the packet, before a compaction or at a conversation's end. Gives the words for the
-/// summariser, unless there is nothing to resume.
-pub fn save(
-    project: &Project,
-    id: &str,
-    transcript: &Path,
-    config: &Config,
-) -> Result<Option<&'static str>> {
+/// Writes the packet, before a compaction or at a conversation's end. False if there is nothing to
+/// resume.
+pub fn save(project: &Project, id: &str, transcript: &Path, config: &Config) -> Result<bool> {
     // A conversation that ends before its first prompt has no transcript.
     if !transcript.exists() {
-        return Ok(None);
+        return Ok(false);
     }
     let Some(text) = build(project, transcript, config)? else {
-        return Ok(None);
+        return Ok(false);
     };
     write(project, id, transcript, &text, false)?;
-    Ok(Some(FOR_THE_SUMMARISER))
+    Ok(true)
 }
 
 /// The packet to inject after a compaction. It does not need [`save`] to have run.

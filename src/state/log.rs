@@ -27,3 +27,8 @@ pub fn log(message: &str) {
     // There is nowhere left to report a log that cannot be written.
     let _ = append(&path, line.as_bytes());
 }
+
+/// For one step of several: its failure is logged, and the others go on.
+pub fn logged<T>(result: Result<T>) -> Option<T> {
+    result.inspect_err(|error| log(&format!("{error:#}"))).ok()
+}

@@ -5,6 +5,7 @@ mod conversation;
 mod expiry;
 mod files;
 mod log;
+mod memory;
 mod names;
 mod project;
 
@@ -19,7 +20,8 @@ pub(crate) use expiry::Bounds;
 pub use expiry::expire;
 pub use files::{append, create_dir, lock, write_cache};
 pub(crate) use files::{open_private, replace_users_file, write_cache_with, write_durable};
-pub use log::{log, log_path};
+pub use log::{log, log_path, logged};
+pub use memory::Memory;
 pub use names::Stored;
 pub use project::Project;
 

@@ -29,7 +29,7 @@ pub struct Pending {
     /// Where it started; it may end anywhere.
     pub cwd: PathBuf,
     call_id: String,
-    transcript: PathBuf,
+    pub transcript: PathBuf,
     transcript_length: u64,
 }
 

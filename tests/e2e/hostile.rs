@@ -1,8 +1,11 @@
 //! Whatever a hook is sent and wherever it runs, it exits 0 with one valid reply or none.
 
 use std::fs;
+use std::io::{Read, Write};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::support::{Sandbox, TARE_HOOK, bash_result, logs, pipe, tree};
@@ -69,7 +72,7 @@ fn broken_input_gets_silence_and_a_log_line_that_quotes_none_of_it() {
         b"null",
         b"\xff\xfe\0",
         br#"{"hook_event_name":"PreToolUse","is_interrupt":"secret"}"#,
-        br#"{"hook_event_name":"UserPromptSubmit","prompt":"secret \ud83d"}"#,
+        br#"{"hook_event_name":"UserPromptSubmit","prompt":"secret \ud8"}"#,
         deep.as_bytes(),
         &[b'['; 1 << 20],
     ];
@@ -190,4 +193,72 @@ fn a_payload_with_a_byte_order_mark_gets_the_same_reply() {
     assert!(!plain.is_empty());
     let saved = format!("\u{feff}{payload:#}\n").replace('\n', "\r\n");
     assert_eq!(survives(&mut hook(&sandbox, ""), saved.as_bytes()), plain);
+}
+
+#[test]
+fn a_payload_with_half_a_surrogate_pair_is_worked_on() {
+    let sandbox = Sandbox::new();
+    let payload = full_payload(&sandbox, "PostToolUse").to_string();
+    let cut = payload.replacen("100 passed", r"100 passed \ud83d", 1);
+    let reply = survives(&mut hook(&sandbox, ""), cut.as_bytes());
+    assert!(reply.contains("100 passed \u{fffd}"), "{reply}");
+}
+
+#[test]
+fn a_reply_that_is_read_after_the_deadline_is_still_whole() {
+    let sandbox = Sandbox::new();
+    let mut payload = full_payload(&sandbox, "PostToolUse");
+    // More than a pipe holds, so that the hook has to wait for its reader.
+    payload["tool_response"]["note"] = json!("x".repeat(300_000));
+    let mut command = sandbox.command(TARE_HOOK);
+    let mut child = (command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()).unwrap();
+    (child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(payload.to_string().as_bytes()))
+    .unwrap();
+    let mut reply = vec![0];
+    child
+        .stdout
+        .as_mut()
+        .unwrap()
+        .read_exact(&mut reply)
+        .unwrap();
+    std::thread::sleep(Duration::from_secs(2));
+    reply.extend(child.wait_with_output().unwrap().stdout);
+    let reply: Value = serde_json::from_slice(&reply).unwrap();
+    assert_eq!(
+        reply["hookSpecificOutput"]["updatedToolOutput"]["note"],
+        payload["tool_response"]["note"]
+    );
+}
+
+#[test]
+fn every_signal_of_a_crash_ends_in_silence_and_a_log_line() {
+    let sandbox = Sandbox::new();
+    survives(&mut hook(&sandbox, ""), b"");
+    let signals = [
+        Signal::ABORT,
+        Signal::BUS,
+        Signal::FPE,
+        Signal::ILL,
+        Signal::SEGV,
+        Signal::TRAP,
+    ];
+    for signal in signals {
+        let mut command = sandbox.command(TARE_HOOK);
+        let mut child = (command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()).unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        // More than a pipe holds: once it is written, the hook is reading and has its handlers.
+        stdin.write_all(&vec![b' '; 300_000]).unwrap();
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert!(
+            output.status.success() && output.stdout.is_empty(),
+            "{signal:?}: {output:?}"
+        );
+    }
+    let log = fs::read_to_string(sandbox.home.join(".local/state/tare/hook.log")).unwrap();
+    assert_eq!(log.matches("crashed").count(), signals.len(), "{log}");
 }

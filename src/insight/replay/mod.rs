@@ -1,8 +1,10 @@
 //! What the hooks would have saved on past conversations, net of what they add and cause.
 
+mod run;
 mod watch;
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
@@ -37,7 +39,8 @@ pub struct Setup {
 impl Setup {
     pub fn new(config: &Config) -> Self {
         let with = |profile| {
-            let mut config = config.clone();
+            // Someone who has turned all of tare off is asking what turning it on would do.
+            let mut config = config.clone().enabled();
             config.profile = profile;
             config
         };
@@ -52,6 +55,8 @@ impl Setup {
 pub struct Replayed {
     /// For each profile, in order of step.
     effects: [Vec<Effect>; 2],
+    /// For each profile, the net of what the hooks would have written into the ledger.
+    ledgers: [BTreeMap<Item, i64>; 2],
     /// Requests that carried large new results, with the estimated tokens of those.
     samples: Vec<(usize, usize)>,
     unreduced: Vec<Unreduced>,
@@ -120,6 +125,8 @@ pub struct Saving {
 pub struct Part {
     pub name: Item,
     pub events: u64,
+    /// What the ledger would show: estimated tokens, each counted once.
+    pub ledger_tokens: i64,
     pub net_usd: f64,
     pub net_tokens: f64,
 }
@@ -232,6 +239,9 @@ pub fn report(mut history: History, setup: &Setup) -> Report {
             Part {
                 name: item,
                 events: events.count() as u64,
+                ledger_tokens: (history.threads())
+                    .filter_map(|thread| thread.replayed.ledgers[profile].get(&item))
+                    .sum(),
                 net_usd: before.usd - after.usd,
                 net_tokens: (before.tokens - after.tokens).round(),
             }

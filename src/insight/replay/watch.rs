@@ -1,31 +1,24 @@
-//! The hooks' own functions, run over one thread's recorded events for both profiles.
+//! Turns one thread's recorded events into the policy's, for both profiles.
 
-use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::{Effect, PROFILES, Replayed, Setup, Unreduced, keep_largest};
-use crate::compress::facts::{self, Tracker};
-use crate::compress::{self, Examined};
-use crate::config::{Config, Part, Profile};
-use crate::guard::{self, Advice, Lines};
-use crate::host::hook::read_tokens;
+use super::run::{Recorded, Run};
+use super::{Replayed, Setup, Unreduced, keep_largest};
+use crate::compress::facts::Tracker;
+use crate::config::Part;
+use crate::guard::Lines;
 use crate::host::output::Limits;
 use crate::host::registration;
-use crate::host::transcript::{self, Call, Event, Input, Origin, Outcome, Row, ToolResult};
+use crate::host::scratch::Scratch;
+use crate::host::transcript::{Call, Event, Input, Origin, Outcome, Row, ToolResult};
 use crate::insight::history::excerpt;
-use crate::ledger::Item;
+use crate::originals::Output;
+use crate::policy::{self, Printed};
 use crate::resume::{self, Work};
-use crate::{rank, retrieve, tokens};
+use crate::tokens;
 
-/// The most that the prompt hook adds. What it would have named needs the files of that day.
-const FILES_TOKENS: usize = 100;
-/// The label that the client puts before a hook's context.
-const LABEL_TOKENS: usize = 15;
-const SUMMARISER_TOKENS: usize = 45;
-/// A fact is used within three requests, so older cuts need not be kept.
-const CUT_REACH: usize = 3;
 /// Smaller results say little about the size of the model's tokens.
 const MIN_SAMPLE_TOKENS: usize = 1000;
 const COMMAND_BYTES: usize = 120;
@@ -36,30 +29,11 @@ enum Pending {
     Change { path: String, is_write: bool },
 }
 
-/// A result of which a profile showed only a part.
-struct Cut {
-    result: u32,
-    step: usize,
-    kept: String,
-    /// What getting the rest adds to the context.
-    whole_tokens: usize,
-    /// For a limited Read.
-    path: Option<String>,
-}
-
-/// What one profile's hooks know and do.
-struct Hooks<'a> {
-    config: &'a Config,
-    memory: HashMap<String, String>,
-    cuts: VecDeque<Cut>,
-    /// Files whose Read was limited, with the tokens of the whole.
-    limited: FxHashMap<String, usize>,
-    effects: Vec<Effect>,
-}
-
 pub struct ReplayWatch<'a> {
     is_main: bool,
-    hooks: [Hooks<'a>; 2],
+    /// Where the first command ran, which is taken for where the client was started.
+    folder: Option<String>,
+    runs: [Run<'a>; 2],
     pending: FxHashMap<String, Pending>,
     facts: Tracker<u32>,
     results: u32,
@@ -71,16 +45,10 @@ pub struct ReplayWatch<'a> {
 
 impl<'a> ReplayWatch<'a> {
     pub fn new(setup: &'a Setup, is_main: bool) -> Self {
-        let hooks = |config| Hooks {
-            config,
-            memory: HashMap::new(),
-            cuts: VecDeque::new(),
-            limited: FxHashMap::default(),
-            effects: Vec::new(),
-        };
         Self {
             is_main,
-            hooks: setup.configs.each_ref().map(hooks),
+            folder: None,
+            runs: setup.configs.each_ref().map(Run::new),
             pending: FxHashMap::default(),
             facts: Tracker::default(),
             results: 0,
@@ -98,33 +66,24 @@ impl<'a> ReplayWatch<'a> {
                 if tokens >= MIN_SAMPLE_TOKENS {
                     self.replayed.samples.push((steps - 1, tokens));
                 }
-                for hooks in &mut self.hooks {
-                    hooks.cuts.retain(|cut| steps - cut.step <= CUT_REACH);
-                }
+                self.runs.iter_mut().for_each(|run| run.request(steps));
             }
-            Event::Prompt(prompt) => self.prompt(
-                steps,
-                &prompt.text.decode(),
-                prompt.origin != Origin::Queued,
-            ),
-            Event::Command(command) => {
-                self.prompt(steps, &command.arguments.decode(), !command.is_local)
+            Event::Prompt(prompt) => {
+                self.prompt(&prompt.text.decode(), prompt.origin != Origin::Queued)
             }
+            Event::Command(command) => self.prompt(&command.arguments.decode(), !command.is_local),
             Event::Injected(_, text) => self.facts.shown(&text.decode(), None),
-            Event::Text(text) => self.written(steps, &text.decode()),
+            Event::Text(text) => self.written(&text.decode()),
             Event::Call(call) => {
-                self.written(steps, &call.text());
-                self.call(steps, &call);
+                self.written(&call.text());
+                self.call(&call);
             }
             Event::Result(result) => self.result(steps, row, &result),
             Event::Compaction(_) => {
                 self.compactions.push(steps);
                 // What was shown before is gone, so a result can be its first source again.
                 self.facts = Tracker::default();
-                for hooks in &mut self.hooks {
-                    hooks.memory.clear();
-                    hooks.limited.clear();
-                }
+                self.runs.iter_mut().for_each(Run::forget);
             }
             Event::Summary(text) => self.facts.shown(&text.decode(), None),
             Event::Hook(hook) => {
@@ -134,28 +93,20 @@ impl<'a> ReplayWatch<'a> {
         }
     }
 
-    fn prompt(&mut self, steps: usize, prompt: &str, fires_hook: bool) {
+    fn prompt(&mut self, prompt: &str, fires_hook: bool) {
         self.facts.shown(prompt, None);
-        if fires_hook && self.hooks[0].is_on(Part::Autocontext) && rank::is_request(prompt) {
-            for hooks in &mut self.hooks {
-                hooks.note(steps, Item::Files, FILES_TOKENS);
-            }
+        if fires_hook {
+            self.runs.iter_mut().for_each(|run| run.prompt(prompt));
         }
     }
 
-    fn written(&mut self, steps: usize, text: &str) {
+    fn written(&mut self, text: &str) {
         for (result, fact) in self.facts.written(text) {
-            for hooks in &mut self.hooks {
-                let lost = (hooks.cuts.iter())
-                    .position(|cut| cut.result == result && !facts::is_kept(fact, &cut.kept));
-                if let Some(cut) = lost.and_then(|index| hooks.cuts.remove(index)) {
-                    hooks.recover(steps, cut.whole_tokens, cut.path.as_deref());
-                }
-            }
+            self.runs.iter_mut().for_each(|run| run.used(result, fact));
         }
     }
 
-    fn call(&mut self, steps: usize, call: &Call) {
+    fn call(&mut self, call: &Call) {
         let pending = match call.input() {
             Input::Bash {
                 command,
@@ -181,8 +132,8 @@ impl<'a> ReplayWatch<'a> {
             _ => return,
         };
         if let Pending::Change { path, is_write } = &pending {
-            for hooks in &mut self.hooks {
-                hooks.before_change(steps, path, is_write.then(|| call.text()));
+            for run in &mut self.runs {
+                run.before_change(Path::new(path), is_write.then_some(call));
             }
         }
         self.pending.insert(call.id.to_owned(), pending);
@@ -193,16 +144,13 @@ impl<'a> ReplayWatch<'a> {
         let shown = result.output();
         self.facts.shown(&shown, Some(self.results));
         self.result_tokens += tokens::estimate(&shown);
-        let place = (steps, self.results);
         match (self.pending.remove(result.id), result.outcome()) {
             (Some(Pending::Bash(command)), Outcome::Done | Outcome::Failed)
                 if !result.is_background() =>
             {
-                self.command(place, row, &command, &shown, result);
+                self.command(steps, row, &command, &shown, result);
             }
-            (Some(Pending::Read { path, is_whole }), Outcome::Done)
-                if self.hooks[0].is_on(Part::Read) =>
-            {
+            (Some(Pending::Read { path, is_whole }), Outcome::Done) => {
                 let Some(range) = result.read_range() else {
                     return;
                 };
@@ -220,209 +168,74 @@ impl<'a> ReplayWatch<'a> {
                     total,
                     is_whole,
                 };
-                self.hooks
+                self.runs
                     .iter_mut()
-                    .for_each(|hooks| hooks.read(place, &path, lines));
+                    .for_each(|run| run.read(self.results, lines));
             }
             (Some(Pending::Change { path, is_write }), Outcome::Done) => {
-                for hooks in &mut self.hooks {
-                    guard::after_edit(&mut hooks.memory);
-                    if is_write && hooks.config.profile == Profile::Lean {
-                        guard::after_write(&mut hooks.memory, Path::new(&path));
-                    }
+                let event = policy::Event::Changed {
+                    path: Path::new(&path),
+                    is_whole: is_write,
+                };
+                for run in &mut self.runs {
+                    run.decide(event, Recorded::default());
                 }
             }
             _ => {}
         }
     }
 
-    fn command(
-        &mut self,
-        (step, id): (usize, u32),
-        row: &Row,
-        command: &str,
-        shown: &str,
-        result: &ToolResult,
-    ) {
-        let original =
-            transcript::project_folder(Path::new("/tmp/claude-1000"), Path::new(&*row.cwd()))
-                .join("tare/5f3a9c01e7.log");
-        let original = original.to_string_lossy();
-        let is_persisted = result.persisted().is_some();
-        let (part, item) = match result.is_error {
-            true => (Part::Failures, Item::Failure),
-            false => (Part::Compress, Item::Output),
+    fn command(&mut self, step: usize, row: &Row, command: &str, shown: &str, result: &ToolResult) {
+        let file = result.persisted().and_then(|persisted| persisted.open());
+        let whole =
+            (file.as_ref()).and_then(|file| Some(Output::File(file, file.metadata().ok()?.len())));
+        let printed = Printed {
+            command,
+            exit_code: result.exit_code().unwrap_or(result.is_error.into()),
+            output: whole.unwrap_or(Output::Bytes(shown.as_bytes())),
+            limits: match whole.is_some() || result.is_error {
+                true => Limits::default(),
+                false => Limits::known_inline(),
+            },
+            scratch: &Scratch::of_folder(Path::new(
+                self.folder.get_or_insert_with(|| row.cwd().into_owned()),
+            )),
         };
-        for hooks in &mut self.hooks {
-            if hooks.is_on(Part::Read)
-                && let Some(note) =
-                    guard::after_command(&mut hooks.memory, command, shown, result.is_error)
-            {
-                hooks.note(step, Item::Read, tokens::estimate(&note));
-            }
-            if shown.len() < compress::MIN_BYTES || !hooks.is_on(part) {
-                continue;
-            }
-            let request = compress::Request {
-                command,
-                exit_code: result.exit_code().unwrap_or(result.is_error.into()),
-                config: hooks.config,
-                limits: if is_persisted || result.is_error {
-                    Limits::default()
-                } else {
-                    Limits::known_inline()
-                },
-                original: &original,
+        let [is_unknown, _] =
+            (self.runs.each_mut()).map(|run| run.command(self.results, printed, shown));
+        if is_unknown {
+            let output = Unreduced {
+                command: excerpt(command, COMMAND_BYTES),
+                tokens: tokens::estimate(shown),
+                conversation: String::new(),
+                step,
             };
-            let examined = match result.persisted().and_then(|persisted| persisted.open()) {
-                Some(file) => compress::examine(file, &request),
-                None => compress::examine(shown.as_bytes(), &request),
-            };
-            let before = tokens::estimate(shown);
-            match examined.unwrap_or_default() {
-                Examined {
-                    shortened: Some(short),
-                    ..
-                } => {
-                    hooks.effect(
-                        step,
-                        item,
-                        tokens::estimate(&short.text) as i64 - before as i64,
-                    );
-                    hooks.cuts.push_back(Cut {
-                        result: id,
-                        step,
-                        kept: short.text,
-                        whole_tokens: before,
-                        path: None,
-                    });
-                }
-                Examined {
-                    kinds,
-                    is_exempt: false,
-                    ..
-                } if kinds.is_empty() && hooks.config.profile == PROFILES[0] => {
-                    let output = Unreduced {
-                        command: excerpt(command, COMMAND_BYTES),
-                        tokens: before,
-                        conversation: String::new(),
-                        step,
-                    };
-                    keep_largest(&mut self.replayed.unreduced, output);
-                }
-                Examined { .. } => {}
-            }
+            keep_largest(&mut self.replayed.unreduced, output);
         }
     }
 
     /// Each compaction is charged the packet of the whole conversation at `transcript`, which takes
     /// one more pass however many there were.
     pub fn finish(mut self, transcript: &Path) -> Replayed {
-        let has_packets =
-            self.is_main && !self.compactions.is_empty() && self.hooks[0].is_on(Part::Resume);
-        if has_packets {
+        let config = self.runs[0].config;
+        if self.is_main && !self.compactions.is_empty() && config.is_on(Part::Resume) {
             // A pipe cannot be read again, so its packets are charged their whole budget.
             let work = (transcript.is_file().then(|| Work::read(transcript))).and_then(Result::ok);
-            for hooks in &mut self.hooks {
-                let budget = hooks.config.resume_budget;
-                let packet =
-                    (work.as_ref()).map_or(budget, |work| resume::packet(work, &[], budget).tokens);
-                for &step in &self.compactions {
-                    hooks.note(step, Item::Packet, packet + SUMMARISER_TOKENS);
-                }
-            }
-        }
-        self.replayed.effects = self.hooks.map(|mut hooks| {
-            hooks.effects.sort_by_key(|effect| effect.step);
-            hooks.effects.shrink_to_fit();
-            hooks.effects
-        });
-        self.replayed
-    }
-}
-
-impl Hooks<'_> {
-    /// Someone who has turned all of tare off is asking what turning it on would do.
-    fn is_on(&self, part: Part) -> bool {
-        !self.config.is_enabled() || self.config.is_on(part)
-    }
-
-    fn effect(&mut self, step: usize, item: Item, tokens: i64) {
-        self.effects.push(Effect { step, item, tokens });
-    }
-
-    fn note(&mut self, step: usize, item: Item, tokens: usize) {
-        self.effect(step, item, (tokens + LABEL_TOKENS) as i64);
-    }
-
-    /// Before its latest request, the agent would have had to get what was left out.
-    fn recover(&mut self, steps: usize, tokens: usize, path: Option<&str>) {
-        if path.is_none_or(|path| self.limited.remove(path).is_some()) {
-            self.effect(steps.saturating_sub(1), Item::Reopened, tokens as i64);
-        }
-    }
-
-    /// `written` is all that a Write holds, which the agent has to say again if it is stopped.
-    fn before_change(&mut self, steps: usize, path: &str, written: Option<String>) {
-        if let Some(&tokens) = self.limited.get(path) {
-            self.recover(steps, tokens, Some(path));
-            return;
-        }
-        let written = written.filter(|_| self.config.profile == Profile::Lean);
-        if let Some((written, reason)) = written.and_then(|written| {
-            Some((
-                written,
-                guard::stop_write(&mut self.memory, Path::new(path))?,
-            ))
-        }) {
-            self.recover(
-                steps,
-                tokens::estimate(&written) + tokens::estimate(&reason),
-                None,
+            let packet = work.map_or_else(
+                || " word".repeat(config.resume_budget.min(2_000)),
+                |work| resume::packet(&work, &[], config.resume_budget).text,
             );
-        }
-    }
-
-    fn read(&mut self, (step, id): (usize, u32), path: &str, whole: Lines) {
-        let is_limitable = self.config.profile == Profile::Lean && whole.is_whole;
-        let limit = is_limitable
-            .then(|| guard::limit_read(&mut self.memory, whole.path, whole.content))
-            .flatten();
-        let lines = limit.map_or(whole, |limit| {
-            let end = whole
-                .content
-                .match_indices('\n')
-                .nth(limit - 1)
-                .map_or(whole.content.len(), |(end, _)| end);
-            Lines {
-                content: &whole.content[..end],
-                is_whole: false,
-                ..whole
+            for &step in &self.compactions {
+                self.runs
+                    .iter_mut()
+                    .for_each(|run| run.compaction(step, &packet));
             }
-        });
-        let outline = || retrieve::outline(whole.path, whole.content);
-        let (after, note) =
-            match guard::after_read(&mut self.memory, self.config.profile, lines, outline) {
-                Some(Advice::Replace(text)) => (read_tokens(&text), None),
-                Some(Advice::Note(note)) => (read_tokens(lines.content), Some(note)),
-                None if limit.is_none() => return,
-                None => (read_tokens(lines.content), None),
-            };
-        let before = read_tokens(whole.content);
-        let added = note
-            .as_ref()
-            .map_or(0, |note| tokens::estimate(note) + LABEL_TOKENS);
-        self.effect(step, Item::Read, (after + added) as i64 - before as i64);
-        if limit.is_some() {
-            let kept = [lines.content, &note.unwrap_or_default()].join("\n");
-            self.cuts.push_back(Cut {
-                result: id,
-                step,
-                kept,
-                whole_tokens: before,
-                path: Some(path.to_owned()),
-            });
-            self.limited.insert(path.to_owned(), before);
         }
+        self.replayed.ledgers = self
+            .runs
+            .each_mut()
+            .map(|run| std::mem::take(&mut run.ledger));
+        self.replayed.effects = self.runs.map(Run::into_effects);
+        self.replayed
     }
 }

@@ -1,0 +1,52 @@
+//! The user's own rules for shortening output: the `.toml` files in one folder.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use crate::text;
+
+const MAX_BYTES: u64 = 64 << 10;
+
+/// A rule's file, with its text or the reason why it cannot be read.
+#[derive(Clone, Debug)]
+pub struct RuleFile {
+    pub path: PathBuf,
+    pub text: Result<String, String>,
+}
+
+/// The files are read on first use, so a hook that shortens nothing does not pay for them.
+#[derive(Clone, Debug, Default)]
+pub struct RuleFiles {
+    folder: Option<PathBuf>,
+    files: OnceLock<Vec<RuleFile>>,
+}
+
+impl RuleFiles {
+    pub fn in_folder(folder: PathBuf) -> Self {
+        Self {
+            folder: Some(folder),
+            files: OnceLock::new(),
+        }
+    }
+
+    /// The files, by name. Hidden ones are left out, since editors keep their own that way.
+    pub fn get(&self) -> &[RuleFile] {
+        self.files.get_or_init(|| {
+            let entries = self.folder.iter().flat_map(fs::read_dir).flatten();
+            let mut paths: Vec<PathBuf> = (entries.flatten())
+                .filter(|entry| {
+                    let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
+                    name.ends_with(".toml") && !name.starts_with('.')
+                })
+                .map(|entry| entry.path())
+                .collect();
+            paths.sort();
+            let read = |path: PathBuf| RuleFile {
+                text: text::read(&path, MAX_BYTES).map_err(|error| error.to_string()),
+                path,
+            };
+            paths.into_iter().map(read).collect()
+        })
+    }
+}

@@ -1,0 +1,33 @@
+//! Around a compaction: what the summariser is told, and the packet.
+
+use anyhow::Result;
+
+use super::Policy;
+use crate::config::Part;
+use crate::host::hook::{self, Action};
+use crate::ledger::Item;
+
+/// What the summariser is told. After `/compact` the model sees it too, so it is short.
+const FOR_THE_SUMMARISER: &str = "Worth keeping in the summary: why each decision was made, what was \
+    ruled out, and the exact next step. tare restores the edited files, open tasks and the user's rules.";
+
+impl Policy<'_> {
+    pub(super) fn before_compaction(&mut self) -> Result<()> {
+        self.memory.forget_all();
+        if self.is_on(Part::Resume) && self.world.save_packet(self.config)? {
+            self.record(Item::Packet, 0, hook::context_tokens(FOR_THE_SUMMARISER));
+            self.decision.reply.action = Some(Action::TellSummariser(FOR_THE_SUMMARISER.into()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn after_compaction(&mut self) -> Result<()> {
+        self.memory.forget_all();
+        if self.is_on(Part::Resume)
+            && let Some(packet) = self.world.packet(self.config)?
+        {
+            self.say(Item::Packet, &packet);
+        }
+        Ok(())
+    }
+}

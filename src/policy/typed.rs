@@ -1,0 +1,40 @@
+//! All that follows a typed prompt: files, notes, and the warning of a full context.
+
+use anyhow::Result;
+
+use super::{Policy, Site};
+use crate::config::Part;
+use crate::ledger::Item;
+use crate::resume::{budget, notes};
+use crate::state::logged;
+
+const RECALLED_NOTES: &str = "notes";
+
+impl Policy<'_> {
+    pub(super) fn prompt(&mut self, prompt: &str) {
+        let Some(site) = self.world.site() else {
+            return;
+        };
+        if self.is_on(Part::Autocontext) {
+            logged(self.name_files(site, prompt));
+            logged(self.recall_notes(site, prompt));
+        }
+        if self.is_on(Part::Resume) {
+            self.decision.reply.message =
+                budget::crossing(site.project, site.conversation, site.transcript);
+        }
+    }
+
+    fn recall_notes(&mut self, site: Site, prompt: &str) -> Result<()> {
+        let shown: Vec<u64> = (self.memory.recall(RECALLED_NOTES).lines())
+            .filter_map(|id| id.parse().ok())
+            .collect();
+        if let Some(recalled) = notes::recall(site.project, prompt, &shown)? {
+            for id in recalled.ids {
+                self.memory.remember(RECALLED_NOTES, &id.to_string());
+            }
+            self.say(Item::Notes, &recalled.text);
+        }
+        Ok(())
+    }
+}

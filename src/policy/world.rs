@@ -1,0 +1,72 @@
+//! What a decision has to look up or save outside the conversation's memory.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::compress::Shortened;
+use crate::config::Config;
+use crate::host::hook;
+use crate::host::scratch::Scratch;
+use crate::originals::{self, Output};
+use crate::resume;
+use crate::state::Project;
+
+/// Where a conversation runs.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub project: &'a Project,
+    /// The agent's working folder.
+    pub folder: &'a Path,
+    pub conversation: &'a str,
+    pub transcript: &'a Path,
+}
+
+/// The disk for a running conversation, and what its transcript holds for a recorded one.
+pub trait World {
+    /// `None` for a recorded conversation, whose project is no longer as it was.
+    fn site(&self) -> Option<Site<'_>>;
+    /// The text of a file that a Read would show as lines.
+    fn text(&self, path: &Path) -> Option<String>;
+    /// Saves the original that `short` names, and gives the text to show.
+    fn keep(&self, output: Output, short: Shortened, scratch: &Scratch) -> Result<String>;
+    /// Saves the packet. False if there is nothing to resume.
+    fn save_packet(&self, config: &Config) -> Result<bool>;
+    /// The packet to give after a compaction.
+    fn packet(&self, config: &Config) -> Result<Option<String>>;
+}
+
+/// The world of a running conversation.
+pub struct Live<'a>(pub Site<'a>);
+
+impl World for Live<'_> {
+    fn site(&self) -> Option<Site<'_>> {
+        Some(self.0)
+    }
+
+    fn text(&self, path: &Path) -> Option<String> {
+        hook::readable_text(path)
+    }
+
+    fn keep(&self, output: Output, short: Shortened, scratch: &Scratch) -> Result<String> {
+        originals::keep(output, short, scratch)
+    }
+
+    fn save_packet(&self, config: &Config) -> Result<bool> {
+        resume::save(
+            self.0.project,
+            self.0.conversation,
+            self.0.transcript,
+            config,
+        )
+    }
+
+    fn packet(&self, config: &Config) -> Result<Option<String>> {
+        resume::after_compaction(
+            self.0.project,
+            self.0.conversation,
+            self.0.transcript,
+            config,
+        )
+    }
+}
