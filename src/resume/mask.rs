@@ -29,7 +29,7 @@ const NAMES: [&str; 17] = [
 ];
 
 /// `text` with each credential replaced.
-pub(super) fn mask(text: &str) -> String {
+pub(crate) fn mask(text: &str) -> String {
     let mut spans = private_keys(text);
     let words = words(text);
     for (index, word) in words.iter().enumerate() {

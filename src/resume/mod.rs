@@ -10,6 +10,7 @@ mod store;
 mod words;
 mod work;
 
+pub(crate) use mask::mask;
 pub use packet::{Packet, packet};
 pub(crate) use store::{Which, find};
 pub use store::{after_compaction, save};

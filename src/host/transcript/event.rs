@@ -1,11 +1,15 @@
 //! What a transcript says happened.
 
 use std::borrow::Cow;
-use std::ops::AddAssign;
 
 use super::json::{Json, Text};
 use super::result::ToolResult;
 use super::tool::Call;
+pub(crate) use super::usage::Usage;
+use super::usage::tokens;
+
+/// A prompt or a response of the main thread, numbered from 1 in the order of the file.
+pub type Step = u32;
 
 /// Where and when an event happened. Any field can be missing, and is then empty.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,7 +19,10 @@ pub struct Row<'a> {
     pub(super) version: Json<'a>,
     pub(super) cwd: Json<'a>,
     pub(super) agent: Json<'a>,
+    pub(super) branch: Json<'a>,
     pub(super) is_sidechain: bool,
+    pub(super) is_by_mod: bool,
+    pub(super) step: Step,
 }
 
 impl<'a> Row<'a> {
@@ -48,6 +55,21 @@ impl<'a> Row<'a> {
     pub fn cwd(&self) -> Cow<'a, str> {
         self.cwd.text().decode()
     }
+
+    /// The git branch that was checked out.
+    pub(crate) fn branch(&self) -> Text<'a> {
+        self.branch.text()
+    }
+
+    /// The latest step so far. See [`Event::Rewind`].
+    pub(crate) fn step(&self) -> Step {
+        self.step
+    }
+
+    /// Whether a mod wrote the row. Such an [`Event::Summary`] took no request to a model.
+    pub fn is_by_mod(&self) -> bool {
+        self.is_by_mod
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,12 +85,19 @@ pub enum Event<'a> {
     Request(Request<'a>),
     /// A later line of a request has a larger output count. This usage replaces the earlier.
     Recount(Request<'a>),
+    /// A further pass that a request was billed for, with that request's id: an advisor's, on its
+    /// own model, or the model's own before it consulted one. Once for each pass in a file.
+    Iteration(Request<'a>),
+    /// This row's step goes on from an earlier one than the last, and the steps between are no
+    /// longer part of the conversation. Step 0 is the start of the file.
+    Rewind(Step),
     /// What the agent says.
     Text(Text<'a>),
     Thinking(Text<'a>),
     Call(Call<'a>),
     Result(ToolResult<'a>),
-    /// The context was replaced. [`Event::Summary`] follows.
+    /// The context was replaced. [`Event::Summary`] follows. Rows that the client copies after a
+    /// mod's compaction give no events.
     Compaction(Compaction),
     Summary(Text<'a>),
     /// The result of the call with this id was cleared from the context (a micro-compaction).
@@ -125,80 +154,8 @@ pub enum Injected {
 pub struct Request<'a> {
     pub id: &'a str,
     pub model: &'a str,
+    /// Of its last pass, so that [`Usage::prompt`] is the context's size. See [`Event::Iteration`].
     pub usage: Usage,
-}
-
-/// Tokens as the API billed them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
-    pub input: u64,
-    pub output: u64,
-    pub cache_read: u64,
-    /// Writes of no stated kind count here.
-    pub cache_write_5m: u64,
-    pub cache_write_1h: u64,
-    pub web_searches: u64,
-    /// Fast mode, which has its own prices.
-    pub is_fast: bool,
-    /// Inference was kept in the US, which costs more.
-    pub is_regional: bool,
-}
-
-impl Usage {
-    pub(crate) fn cache_write(&self) -> u64 {
-        self.cache_write_5m + self.cache_write_1h
-    }
-
-    /// All that the model was sent: the size of the context.
-    pub fn prompt(&self) -> u64 {
-        self.input + self.cache_read + self.cache_write()
-    }
-
-    pub(super) fn parse(usage: Json) -> Self {
-        let [input, output, read, write, kinds, tools, speed, region] = usage.pick([
-            "input_tokens",
-            "output_tokens",
-            "cache_read_input_tokens",
-            "cache_creation_input_tokens",
-            "cache_creation",
-            "server_tool_use",
-            "speed",
-            "inference_geo",
-        ]);
-        let [short, long] = kinds.pick(["ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"]);
-        let write = if write.exists() {
-            tokens(write)
-        } else {
-            tokens(short) + tokens(long)
-        };
-        let long = tokens(long).min(write);
-        Self {
-            input: tokens(input),
-            output: tokens(output),
-            cache_read: tokens(read),
-            cache_write_5m: write - long,
-            cache_write_1h: long,
-            web_searches: tokens(tools.get("web_search_requests")),
-            is_fast: speed.body() == b"fast",
-            is_regional: region.body() == b"us",
-        }
-    }
-}
-
-/// Capped far above any real count, so that no sum of them can overflow.
-fn tokens(value: Json) -> u64 {
-    value.count().unwrap_or(0).min(u32::MAX.into())
-}
-
-impl AddAssign for Usage {
-    fn add_assign(&mut self, other: Self) {
-        self.input += other.input;
-        self.output += other.output;
-        self.cache_read += other.cache_read;
-        self.cache_write_5m += other.cache_write_5m;
-        self.cache_write_1h += other.cache_write_1h;
-        self.web_searches += other.web_searches;
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -297,8 +254,51 @@ impl<'a> Attachment<'a> {
         (self.kind == "edited_text_file").then(|| self.json.get("filename").text().decode())
     }
 
+    /// The skills, agents or deferred tools that it offers the model, if that is what it does.
+    pub fn listing(&self) -> Option<Listing> {
+        let (of, keys) = match self.kind {
+            "skill_listing" => (Listed::Skills, ["names", "content"]),
+            "agent_listing_delta" => (Listed::Agents, ["addedTypes", "addedLines"]),
+            "deferred_tools_delta" => (Listed::DeferredTools, ["addedNames", "addedLines"]),
+            _ => return None,
+        };
+        let [names, lines] = self.json.pick(keys).map(|value| value.text().decode());
+        let names = if names.is_empty() {
+            // Older clients give only the text: `- name: description`, or `- name`.
+            let entries = lines.lines().filter_map(|line| line.strip_prefix("- "));
+            let names = entries.map(|entry| entry.split_once(": ").map_or(entry, |(name, _)| name));
+            let names = names.filter(|name| !name.contains(' '));
+            names.map(String::from).collect()
+        } else {
+            names.lines().map(String::from).collect()
+        };
+        let text = lines.into_owned();
+        Some(Listing { of, names, text })
+    }
+
+    /// The attachment as the transcript spells it.
+    pub(crate) fn json(&self) -> &'a [u8] {
+        self.json.0
+    }
+
     /// All the text in it, a string to a line.
     pub fn text(&self) -> String {
         self.json.strings()
     }
+}
+
+/// What was added to the things that the model is offered. The first of each kind has them all.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listing {
+    pub of: Listed,
+    pub names: Vec<String>,
+    /// The entries as the model saw them, without the client's heading.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listed {
+    Skills,
+    Agents,
+    DeferredTools,
 }

@@ -386,10 +386,7 @@ impl fmt::Debug for Json<'_> {
 
 /// `serde_json` refuses half a surrogate pair, which the client writes when it cuts text short.
 fn unescape(body: &[u8]) -> Cow<'_, str> {
-    let source = match simdutf8::basic::from_utf8(body) {
-        Ok(source) => Cow::Borrowed(source),
-        Err(_) => String::from_utf8_lossy(body),
-    };
+    let (source, _) = encoding_rs::UTF_8.decode_without_bom_handling(body);
     if memchr(b'\\', body).is_none() {
         return source;
     }

@@ -23,6 +23,7 @@
 mod event;
 mod find;
 mod json;
+mod lineage;
 mod record;
 mod result;
 mod stream;
@@ -30,6 +31,7 @@ mod tail;
 #[cfg(test)]
 mod tests;
 mod tool;
+mod usage;
 mod user;
 
 use std::fs::File;
@@ -38,7 +40,9 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-pub use event::{Attachment, Command, Event, Injected, Origin, Prompt, Request, Row};
+pub use event::{
+    Attachment, Command, Event, Injected, Listed, Listing, Origin, Prompt, Request, Row, Step,
+};
 pub(crate) use event::{Hook, HookOutcome, Usage};
 pub(crate) use find::{
     NoTranscripts, by_id, default_folder, is_transcript, newest, side_calls_file,

@@ -1,5 +1,7 @@
 //! One JSON object of a transcript, taken apart in a single pass whatever the order of its keys.
 
+use memchr::memmem;
+
 use super::event::Row;
 use super::json::{Cursor, Json};
 
@@ -10,6 +12,12 @@ pub(super) struct Record<'a> {
     pub row: Row<'a>,
     pub message: Message<'a>,
     pub uuid: Json<'a>,
+    /// The row that this one goes on from.
+    pub parent: Json<'a>,
+    /// The row that this is a copy of.
+    pub original: Json<'a>,
+    /// Which turn of the conversation it starts. Only newer clients say.
+    pub position: Json<'a>,
     pub request_id: Json<'a>,
     pub subtype: Json<'a>,
     pub content: Json<'a>,
@@ -68,7 +76,13 @@ impl<'a> Record<'a> {
         });
         match whole {
             Some(()) => Parsed::Whole,
-            None if is_unwanted => Parsed::Unwanted,
+            None if is_unwanted => {
+                // The next row can name a progress row as its parent.
+                if self.kind == b"progress" && !self.uuid.exists() {
+                    self.uuid = last_uuid(cursor.rest());
+                }
+                Parsed::Unwanted
+            }
             None => Parsed::Damaged,
         }
     }
@@ -84,6 +98,11 @@ impl<'a> Record<'a> {
             b"cwd" => self.row.cwd = value,
             b"agentId" => self.row.agent = value,
             b"uuid" => self.uuid = value,
+            b"parentUuid" | b"logicalParentUuid" if value.exists() => self.parent = value,
+            b"copyOf" => self.original = value,
+            b"turnPosition" => self.position = value,
+            b"gitBranch" => self.row.branch = value,
+            b"rowSource" => self.row.is_by_mod = value.body() == b"hook",
             b"requestId" => self.request_id = value,
             b"subtype" => self.subtype = value,
             b"content" => self.content = value,
@@ -108,9 +127,19 @@ impl<'a> Record<'a> {
         self.kind == b"assistant" && self.message.model.body() != b"<synthetic>"
     }
 
+    pub fn has_result(&self) -> bool {
+        (self.message.blocks.iter()).any(|block| block.kind == b"tool_result")
+    }
+
     pub fn is_compaction(&self) -> bool {
         self.kind == b"system" && self.subtype.body() == b"compact_boundary"
     }
+}
+
+fn last_uuid(rest: &[u8]) -> Json<'_> {
+    const KEY: &[u8] = b"\"uuid\":";
+    let value = |at| Cursor::new(&rest[at + KEY.len()..]).value();
+    (memmem::rfind(rest, KEY).and_then(value)).unwrap_or_default()
 }
 
 fn is_wanted(kind: &[u8]) -> bool {

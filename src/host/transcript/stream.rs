@@ -3,15 +3,16 @@
 use std::collections::VecDeque;
 
 use memchr::memmem::{self, Finder};
-use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::event::{Attachment, Compaction, Event, Hook, Injected, Origin, Request, Row, Usage};
 use super::json::{Cursor, Json, Text};
+use super::lineage::{Lineage, Role};
 use super::record::{Parsed, Record};
 use super::result::ToolResult;
 use super::tool::Call;
-use super::{Stats, user};
+use super::{Stats, usage, user};
 
 /// Queued prompts that are remembered, and the longest of them.
 const MAX_QUEUED: usize = 32;
@@ -23,14 +24,20 @@ pub(super) struct Stream {
     pub stats: Stats,
     /// Where one object ends and another begins on the same line.
     seam: Finder<'static>,
-    /// The largest output count of each request so far, by the hash of its id.
-    outputs: FxHashMap<u64, u64>,
-    /// The records so far, by hash.
-    seen: FxHashSet<u64>,
+    /// By the hash of the request's id.
+    billed: FxHashMap<u64, Billed>,
+    lineage: Lineage,
     queue: VecDeque<Vec<u8>>,
     /// Queued prompts announced from one of their two traces, by hash.
     announced: VecDeque<u64>,
     side_call_model: String,
+}
+
+/// What has been announced of a request.
+#[derive(Clone, Copy)]
+struct Billed {
+    output: u64,
+    passes: usize,
 }
 
 impl Stream {
@@ -38,8 +45,8 @@ impl Stream {
         Self {
             stats: Stats::default(),
             seam: Finder::new(b"}{\""),
-            outputs: FxHashMap::default(),
-            seen: FxHashSet::default(),
+            billed: FxHashMap::default(),
+            lineage: Lineage::default(),
             queue: VecDeque::new(),
             announced: VecDeque::new(),
             side_call_model: String::new(),
@@ -71,8 +78,12 @@ impl Stream {
     fn record<'a>(&mut self, bytes: &'a [u8], visit: Visit) -> Option<&'a [u8]> {
         let mut cursor = Cursor::new(bytes);
         let mut record = Record::default();
-        match record.parse(&mut cursor) {
-            Parsed::Whole => self.events(&record, visit),
+        let parsed = record.parse(&mut cursor);
+        if matches!(parsed, Parsed::Unwanted) && record.uuid.exists() {
+            self.place(&mut record, Role::Link, visit);
+        }
+        match parsed {
+            Parsed::Whole => self.events(&mut record, visit),
             Parsed::Unwanted
                 if bytes.ends_with(b"}") && self.seam.find(cursor.rest()).is_none() =>
             {
@@ -87,17 +98,39 @@ impl Stream {
         Some(cursor.rest())
     }
 
-    fn events(&mut self, record: &Record, visit: Visit) {
+    fn events(&mut self, record: &mut Record, visit: Visit) {
+        if record.is_request() {
+            return self.response(record, visit);
+        }
+        let is_conversation = matches!(record.kind, b"user" | b"attachment" | b"system");
+        if is_conversation && self.lineage.is_repeat(record) {
+            return self.lineage.place_repeat(record);
+        }
+        let is_summary = record.is_summary || (record.row.is_by_mod && self.lineage.is_compacting);
+        let role = match record.kind {
+            b"user" if record.has_result() || is_summary || record.original.exists() => {
+                Role::Follower
+            }
+            b"user" if !record.is_meta => Role::Step,
+            // A summary of only some messages names the last that it leaves alone.
+            _ if record.is_compaction() && record.payload.get("messagesSummarized").exists() => {
+                Role::Follower
+            }
+            _ if record.is_compaction() => Role::Boundary,
+            _ => Role::Link,
+        };
+        self.place(record, role, visit);
+        self.lineage.is_compacting &= !record.is_summary;
+        record.is_summary = is_summary;
         let row = &record.row;
         match record.kind {
-            b"assistant" if record.is_request() => self.response(record, visit),
-            b"user" | b"attachment" | b"system" if self.is_repeat(record) => {}
             b"user" => user_events(record, visit),
             b"attachment" => self.attachment(record, visit),
             b"progress" => self.nested(record, visit),
             b"queue-operation" => self.queue_operation(record, visit),
             b"system" => match record.subtype.body() {
                 b"compact_boundary" => {
+                    self.lineage.is_compacting = true;
                     visit(row, Event::Compaction(Compaction::parse(record.payload)))
                 }
                 b"microcompact_boundary" => {
@@ -116,59 +149,43 @@ impl Stream {
         }
     }
 
-    /// A resumed conversation can write its earlier records into the same file again. The start of
-    /// the content is compared too, since a tool that scrubs transcripts may make ids alike.
-    fn is_repeat(&mut self, record: &Record) -> bool {
-        let first = record.message.blocks.first();
-        let (id, body) = first.map_or((record.subtype, record.payload), |block| {
-            (block.id, block.body)
-        });
-        let start = &body.0[..body.0.len().min(128)];
-        let parts = [
-            record.uuid.0,
-            record.row.timestamp.0,
-            record.message.id.0,
-            id.0,
-            start,
-        ];
-        record.uuid.exists()
-            && !(self.seen).insert(
-                parts
-                    .into_iter()
-                    .fold(0, |seed, part| xxh3_64_with_seed(part, seed)),
-            )
+    fn place(&mut self, record: &mut Record, role: Role, visit: Visit) {
+        let rewind = (record.row.is_main()).then(|| self.lineage.place(record, role));
+        record.row.step = self.lineage.step;
+        if let Some(step) = rewind.flatten() {
+            visit(&record.row, Event::Rewind(step));
+        }
     }
 
-    fn response(&mut self, record: &Record, visit: Visit) {
-        let (row, message) = (&record.row, &record.message);
-        let ids = [message.id, record.request_id, record.uuid];
+    fn response(&mut self, record: &mut Record, visit: Visit) {
+        let ids = [record.message.id, record.request_id, record.uuid];
         let id = ids
             .into_iter()
             .find(|id| !id.body().is_empty())
             .unwrap_or_default();
         let key = xxh3_64(id.0);
-        let request = || Request {
-            id: id.word(),
-            model: message.model.word(),
-            usage: Usage::parse(message.usage),
-        };
-        match self.outputs.get_mut(&key).filter(|_| id.exists()) {
-            Some(largest) => {
-                let output = message.usage.get("output_tokens").count().unwrap_or(0);
-                if output > *largest {
-                    *largest = output;
-                    visit(row, Event::Recount(request()));
-                }
-            }
-            None => {
-                let request = request();
-                self.outputs.insert(key, request.usage.output);
-                visit(row, Event::Request(request));
-            }
+        let billed = self.billed.get(&key).copied().filter(|_| id.exists());
+        let is_copy = record.original.exists();
+        let is_repeat =
+            self.lineage.is_repeat(record) || (self.lineage.is_compacting && billed.is_some());
+        if is_repeat {
+            self.lineage.place_repeat(record);
+            record.row.step = self.lineage.step;
+        } else if billed.is_some() || is_copy {
+            self.place(record, Role::Follower, visit);
+        } else {
+            self.lineage.is_compacting = false;
+            self.place(record, Role::Step, visit);
         }
-        if self.is_repeat(record) {
+        // A fork's file can start with copies, whose requests were billed in another.
+        if !is_copy {
+            let billed = bill(record, id.word(), billed, visit);
+            self.billed.insert(key, billed);
+        }
+        if is_repeat {
             return;
         }
+        let (row, message) = (&record.row, &record.message);
         for block in &message.blocks {
             match block.kind {
                 b"text" => visit(row, Event::Text(block.body.text())),
@@ -199,7 +216,7 @@ impl Stream {
                 is_sidechain: true,
                 ..outer.row
             };
-            self.events(&inner, visit);
+            self.events(&mut inner, visit);
         }
     }
 
@@ -281,6 +298,36 @@ impl Stream {
         self.announced.truncate(MAX_QUEUED);
         self.announced.push_front(key);
         user::classify(row, body, Origin::Queued, visit);
+    }
+}
+
+/// Announces what a line of a response adds to what was `billed` for its earlier lines.
+fn bill(record: &Record, id: &str, billed: Option<Billed>, visit: Visit) -> Billed {
+    let (row, usage) = (&record.row, record.message.usage);
+    let output = usage.get("output_tokens").count().unwrap_or(0);
+    if let Some(billed) = billed.filter(|billed| billed.output >= output) {
+        return billed;
+    }
+    let request = Request {
+        id,
+        model: record.message.model.word(),
+        usage: Usage::parse(usage),
+    };
+    let event = billed.map_or(Event::Request(request), |_| Event::Recount(request));
+    visit(row, event);
+    let earlier = usage::earlier_passes(usage);
+    let announced = billed.map_or(0, |billed| billed.passes);
+    for &(model, usage) in earlier.iter().skip(announced) {
+        let model = if model.is_empty() {
+            request.model
+        } else {
+            model
+        };
+        visit(row, Event::Iteration(Request { id, model, usage }));
+    }
+    Billed {
+        output,
+        passes: announced.max(earlier.len()),
     }
 }
 

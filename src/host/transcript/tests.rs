@@ -54,6 +54,8 @@ fn events(source: &str) -> (Vec<String>, Stats) {
             Event::Injected(kind, _) => format!("{kind:?}"),
             Event::Request(request) => format!("request {} {}", request.id, request.usage.output),
             Event::Recount(request) => format!("recount {} {}", request.id, request.usage.output),
+            Event::Iteration(pass) => format!("pass {} {}", pass.model, pass.usage.prompt()),
+            Event::Attachment(attachment) => format!("{:?}", attachment.listing()),
             Event::Call(call) => format!("{:?}", call.input()),
             Event::Result(result) => format!("{:?} {:?}", result.outcome(), result.exit_code()),
             Event::Hook(hook) => format!("{:?} {} {:?}", hook.outcome, hook.event, hook.content),
@@ -96,6 +98,101 @@ fn a_record_written_twice_happened_once() {
     .map(|row| with(row, "uuid", json!("u")));
     assert_eq!(events(&lines(&once)).0.len(), 5);
     assert_eq!(events(&lines(&once).repeat(2)).0, events(&lines(&once)).0);
+}
+
+/// Gives each row an id and a time of its own, and the row before as its parent.
+fn chained(rows: &[Value]) -> Vec<Value> {
+    let chain = |(at, row): (usize, &Value)| {
+        let mut row = with(row.clone(), "uuid", json!(format!("u{at}")));
+        row["timestamp"] = json!(format!("1970-01-01T00:00:{at:02}Z"));
+        row["parentUuid"] = json!(at.checked_sub(1).map(|at| format!("u{at}")));
+        row
+    };
+    rows.iter().enumerate().map(chain).collect()
+}
+
+#[test]
+fn rows_copied_after_a_mods_compaction_happened_once() {
+    let result = user(json!([{"type": "tool_result", "tool_use_id": "toolu_1", "content": "x"}]));
+    let before = chained(&[user(json!("go")), read_of("toolu_1", "/a"), result]);
+    let record = with(user(json!("record")), "rowSource", json!("hook"));
+    for says_copy_of in [true, false] {
+        let copy = |at: usize| {
+            let copy = with(before[at].clone(), "uuid", json!(format!("copy{at}")));
+            with(
+                copy,
+                "copyOf",
+                json!(says_copy_of.then(|| format!("u{at}"))),
+            )
+        };
+        let again = with(user(json!("go")), "uuid", json!("again"));
+        let after = [boundary(), copy(0), record.clone(), copy(1), copy(2), again];
+        let (seen, _) = events(&(lines(&before) + &lines(&after)));
+        assert_eq!(seen[5..], ["Summary(\"record\")", "Typed go"], "{seen:?}");
+        if says_copy_of {
+            // A fork has only the copies: their words count, and their cost does not.
+            let (seen, _) = events(&lines(&after));
+            assert!(
+                seen[1] == "Typed go" && seen[3].starts_with("Read"),
+                "{seen:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_rewind_is_announced_only_on_evidence() {
+    let progress = json!({"type": "progress", "data": {"type": "hook_progress"}});
+    let [first, second] = ["1", "2"].map(|id| response(id, 1, json!({})));
+    let rows = chained(&[user(json!("a")), first, progress, user(json!("b")), second]);
+    let rewinds = |last: Value| {
+        let (mut seen, _) = events(&(lines(&rows) + &lines(&[last])));
+        seen.retain(|event| event.starts_with("Rewind"));
+        seen.concat()
+    };
+    let prompt = |parent: Value| with(user(json!("c")), "parentUuid", parent);
+    assert_eq!(rewinds(prompt(json!("u2"))), "Rewind(2)");
+    assert_eq!(
+        rewinds(with(boundary(), "logicalParentUuid", json!("u1"))),
+        "Rewind(2)"
+    );
+    let restart = with(prompt(json!(null)), "turnPosition", json!({"turnIndex": 1}));
+    assert_eq!(rewinds(restart), "Rewind(0)");
+    for parent in [json!("u4"), json!("lost"), json!(null)] {
+        assert_eq!(rewinds(prompt(parent)), "");
+    }
+    let late = user(json!([{"type": "tool_result", "content": "x"}]));
+    assert_eq!(rewinds(with(late, "parentUuid", json!("u1"))), "");
+}
+
+#[test]
+fn an_advisor_is_billed_by_itself_and_the_context_is_the_last_pass() {
+    let pass = |kind, model: Value, read| json!({"type": kind, "model": model, "cache_read_input_tokens": read, "output_tokens": 5});
+    let mut last = response("a", 10, json!({}));
+    last["message"]["usage"] = json!({"cache_read_input_tokens": 301, "output_tokens": 10, "inference_geo": "us",
+        "iterations": [pass("message", json!(null), 150), pass("advisor_message", json!("big"), 160), pass("message", json!(null), 151)]});
+    let source = lines(&[response("a", 1, json!({})), last.clone(), last]);
+    let expected = ["request a 1", "recount a 5", "pass m 150", "pass big 160"];
+    assert_eq!(events(&source).0, expected);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, source).unwrap();
+    let usage = latest(file.path()).unwrap().unwrap().usage;
+    assert_eq!((usage.prompt(), usage.is_regional), (151, true));
+}
+
+#[test]
+fn listings_give_their_names_on_any_client() {
+    let rows = [
+        json!({"type": "skill_listing", "content": "- a:b: Does it.\n- so it goes: on\n- c"}),
+        json!({"type": "agent_listing_delta", "addedTypes": ["P", "Q"], "addedLines": ["- P: p", "- Q: q"]}),
+    ]
+    .map(|listing| json!({"type": "attachment", "attachment": listing}));
+    let (seen, _) = events(&lines(&rows));
+    assert!(
+        seen[0].contains(r#"Skills, names: ["a:b", "c"]"#),
+        "{seen:?}"
+    );
+    assert!(seen[1].contains(r#"names: ["P", "Q"], text: "- P: p\n- Q: q""#));
 }
 
 #[test]
