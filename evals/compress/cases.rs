@@ -26,16 +26,19 @@ pub struct Case {
     pub facts: BTreeSet<String>,
 }
 
+/// The cases of every kind but `tools`, which have a target of their own.
 pub fn all() -> &'static [Case] {
-    static CASES: LazyLock<Vec<Case>> = LazyLock::new(load);
+    static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| load(""));
     &CASES
 }
 
-fn load() -> Vec<Case> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("evals/compress/cases");
-    (walkdir::WalkDir::new(folder)
+/// The cases in `folder`, at any depth.
+pub fn load(folder: &str) -> Vec<Case> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("evals/compress/cases");
+    (walkdir::WalkDir::new(root.join(folder))
         .sort_by_file_name()
         .into_iter())
+    .filter_entry(|entry| entry.depth() != 1 || entry.file_name() != "tools")
     .map(|entry| entry.unwrap().into_path())
     .filter(|path| path.extension().is_some_and(|it| it == "txt"))
     .map(|path| Case::read(&path))

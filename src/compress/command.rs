@@ -119,6 +119,17 @@ impl<'a> Command<'a> {
         output::is_failure(exit_code, &last)
     }
 
+    /// The words of each simple command, from its program on.
+    pub fn programs(&self) -> Vec<Vec<String>> {
+        let words = |simple| {
+            program_words(simple)
+                .into_iter()
+                .map(String::from)
+                .collect()
+        };
+        self.simples.iter().map(words).collect()
+    }
+
     /// With `is_lean`, what a search picked from a report still counts as that report.
     pub fn asked(&self, is_lean: bool) -> Asked {
         let has = |prints| self.pipelines.contains(&prints);

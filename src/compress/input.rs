@@ -8,7 +8,6 @@ use std::io::{self, Read};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::page;
 use super::scan::{self, Alarm};
 use crate::output::terminal;
 
@@ -148,7 +147,7 @@ impl<'a> Sieve<'a> {
             let shape = xxh3_64(&masked[range.clone()]);
             let line = text[range].trim_ascii_end();
             self.kept.lines += 1;
-            let is_protected = page::is_protected(line, self.never_drop);
+            let is_protected = crate::output::is_protected(line, self.never_drop);
             let is_trailing = self.trailing > 0;
             self.trailing = self.trailing.saturating_sub(1);
             if let Some(&like) = self.shapes.get(&shape).filter(|_| !is_protected) {

@@ -111,18 +111,20 @@ pub(crate) fn examine(output: impl Read, request: &Request) -> io::Result<Examin
         return Ok(exempt);
     }
 
-    let mut page = Page::new(cleaned.trim_end(), never_drop);
-    let lines = sifted.as_ref().map_or(page.lines.len(), |all| all.lines);
-    for (line, weight) in (page.lines.iter_mut()).zip(sifted.iter().flat_map(|all| &all.weights)) {
-        line.weight = *weight;
-    }
     let is_lean = request.config.profile == Profile::Lean;
     let context = reducers::Context {
         asked: command.asked(is_lean),
+        programs: &command.programs(),
+        config: request.config,
         is_lean,
         is_over_limit: shown.form == Form::Preview,
     };
-    let mut kinds = reducers::run(&mut page, &context);
+    let page = reducers::run(cleaned.trim_end(), &context);
+    let lines = sifted
+        .as_ref()
+        .map_or(cleaned.lines().count(), |all| all.lines);
+    let mut kinds: Vec<Kind> = page.kinds().collect();
+    kinds.dedup();
     let is_noisy = cleaned.len() < raw.len() && sifted.is_none();
     if is_noisy {
         kinds.push(Kind::Noise);
@@ -130,7 +132,7 @@ pub(crate) fn examine(output: impl Read, request: &Request) -> io::Result<Examin
 
     let baseline = Size::of(&shown.text);
     let limit = baseline.limit(shown.form);
-    let reduced = with_hint(&mut page, request).filter(|_| sifted.is_none());
+    let reduced = with_hint(&page, request).filter(|_| sifted.is_none());
     let reduced = reduced.map(|text| (Size::of(&text), text));
     let plain = is_noisy.then(|| cleaned.trim_end());
     let plain = plain.map(|text| (Size::of(text), text));
@@ -162,7 +164,7 @@ fn has_hint(text: &str) -> bool {
 }
 
 /// The page and its hint, unless nothing was left out.
-fn with_hint(page: &mut Page, request: &Request) -> Option<String> {
+fn with_hint(page: &Page, request: &Request) -> Option<String> {
     let left_out = page.left_out();
     let profile = match request.config.profile {
         Profile::Safe => "",

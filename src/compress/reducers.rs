@@ -3,6 +3,7 @@
 use super::command::Asked;
 use super::page::{Edits, Line, Page};
 use super::{folds, kinds};
+use crate::config::Config;
 
 /// A kind of output that a reducer recognises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
@@ -23,15 +24,28 @@ pub enum Kind {
     Repeats,
 }
 
+impl Kind {
+    /// Whether it is a known tool's report on its own work.
+    pub(super) fn is_report(self) -> bool {
+        matches!(
+            self,
+            Self::Tests | Self::Trace | Self::Diagnostics | Self::Progress
+        )
+    }
+}
+
 /// What a reducer may know besides its lines.
-pub struct Context {
+pub struct Context<'a> {
     pub asked: Asked,
+    /// The words of each simple command, from its program on.
+    pub programs: &'a [Vec<String>],
+    pub config: &'a Config,
     pub is_lean: bool,
     /// Whether only a digest will fit.
     pub is_over_limit: bool,
 }
 
-/// Reads a section and proposes edits: none if the section is not of its kind, or if unsure.
+/// Reads a stretch of lines and proposes edits: none if it is not of its kind, or if unsure.
 type Reducer = fn(&[Line], &Context, &mut Edits);
 
 /// When a reducer may run.
@@ -45,66 +59,71 @@ enum When {
     Recognised,
 }
 
-/// Asked-for content comes first, since what these reducers close no later one can harm.
-const REDUCERS: [(When, Option<Kind>, Reducer); 27] = [
-    (When::Report, None, folds::labels::reduce),
-    (When::Always, Some(Kind::Diff), kinds::diff::reduce),
-    (When::Always, Some(Kind::Git), kinds::git::reduce),
-    (When::Always, Some(Kind::Listing), kinds::listing::reduce),
-    (When::Always, Some(Kind::Matches), kinds::matches::reduce),
-    (When::Report, Some(Kind::Tests), kinds::passes::reduce),
-    (When::Report, Some(Kind::Tests), kinds::pytest::reduce),
-    (When::Report, Some(Kind::Tests), kinds::go_test::reduce),
-    (When::Report, Some(Kind::Tests), kinds::tap::reduce),
-    (When::Report, Some(Kind::Tests), kinds::cargo_test::reduce),
-    (When::Report, Some(Kind::Progress), kinds::jvm::reduce),
-    (When::Report, Some(Kind::Tests), kinds::test_report::reduce),
-    (When::Report, Some(Kind::Progress), kinds::progress::reduce),
-    (When::Report, Some(Kind::Trace), kinds::trace::reduce),
-    (When::Report, Some(Kind::Log), kinds::log::reduce),
-    (When::Always, Some(Kind::Json), kinds::json::reduce),
-    (When::Always, Some(Kind::Markup), kinds::markup::reduce),
-    (
-        When::Report,
-        Some(Kind::Diagnostics),
-        kinds::templates::reduce,
-    ),
-    (
-        When::Report,
-        Some(Kind::Diagnostics),
-        kinds::excerpts::reduce,
-    ),
-    (
-        When::Report,
-        Some(Kind::Diagnostics),
-        kinds::diagnostics::reduce,
-    ),
-    (When::Recognised, None, folds::padding::reduce),
-    (When::Recognised, None, folds::failures::reduce),
-    (When::Recognised, None, folds::places::reduce),
-    (When::Recognised, None, folds::chatter::reduce),
-    (When::Report, Some(Kind::Repeats), folds::repeats::reduce),
-    (When::Recognised, None, folds::prefix::reduce),
-    (When::Always, None, folds::columns::reduce),
+/// A reducer with its name, which `--explain` shows.
+type Entry = (&'static str, When, Option<Kind>, Reducer);
+
+/// These come before the rules, since what they close as asked-for content no later step can harm.
+#[rustfmt::skip]
+const BEFORE_RULES: &[Entry] = &[
+    ("runners' prefixes", When::Report, None, folds::labels::reduce),
+    ("diffs", When::Always, Some(Kind::Diff), kinds::diff::reduce),
+    ("git", When::Always, Some(Kind::Git), kinds::git::reduce),
+    ("listings", When::Always, Some(Kind::Listing), kinds::listing::reduce),
+    ("matches", When::Always, Some(Kind::Matches), kinds::matches::reduce),
 ];
 
-/// Runs every reducer that may run, and returns the kinds that they found.
-pub fn run(page: &mut Page, context: &Context) -> Vec<Kind> {
-    let mut found = Vec::new();
-    for (when, kind, reduce) in REDUCERS {
+#[rustfmt::skip]
+const AFTER_RULES: &[Entry] = &[
+    ("passing tests", When::Report, Some(Kind::Tests), kinds::passes::reduce),
+    ("pytest", When::Report, Some(Kind::Tests), kinds::pytest::reduce),
+    ("go test", When::Report, Some(Kind::Tests), kinds::go_test::reduce),
+    ("TAP", When::Report, Some(Kind::Tests), kinds::tap::reduce),
+    ("cargo test", When::Report, Some(Kind::Tests), kinds::cargo_test::reduce),
+    ("Maven and Gradle", When::Report, Some(Kind::Progress), kinds::jvm::reduce),
+    ("test reports", When::Report, Some(Kind::Tests), kinds::test_report::reduce),
+    ("progress", When::Report, Some(Kind::Progress), kinds::progress::reduce),
+    ("stack traces", When::Report, Some(Kind::Trace), kinds::trace::reduce),
+    ("logs", When::Report, Some(Kind::Log), kinds::log::reduce),
+    ("JSON", When::Always, Some(Kind::Json), kinds::json::reduce),
+    ("markup", When::Always, Some(Kind::Markup), kinds::markup::reduce),
+    ("C++ templates", When::Report, Some(Kind::Diagnostics), kinds::templates::reduce),
+    ("source excerpts", When::Report, Some(Kind::Diagnostics), kinds::excerpts::reduce),
+    ("diagnostics", When::Report, Some(Kind::Diagnostics), kinds::diagnostics::reduce),
+    ("padding", When::Recognised, None, folds::padding::reduce),
+    ("failures alike", When::Recognised, None, folds::failures::reduce),
+    ("places of one message", When::Recognised, None, folds::places::reduce),
+    ("printed lines", When::Recognised, None, folds::chatter::reduce),
+    ("repeats", When::Report, Some(Kind::Repeats), folds::repeats::reduce),
+    ("path prefixes", When::Recognised, None, folds::prefix::reduce),
+    ("columns", When::Always, None, folds::columns::reduce),
+];
+
+/// The lines of `text`, after every reducer and rule that may run.
+pub fn run<'a>(text: &'a str, context: &Context) -> Page<'a> {
+    let reduced = |vital| {
+        let mut page = Page::new(text, &context.config.never_drop);
+        page.vital = vital;
+        run_each(BEFORE_RULES, &mut page, context);
+        // Rules run here, if `context.asked.has_report`.
+        run_each(AFTER_RULES, &mut page, context);
+        page
+    };
+    // A first pass without the user's rules shows which lines they must leave.
+    match reduced(None) {
+        page if page.has_waiting_rule => reduced(Some(page.failure_origins())),
+        page => page,
+    }
+}
+
+fn run_each(entries: &[Entry], page: &mut Page, context: &Context) {
+    for &(name, when, kind, reduce) in entries {
         let may_run = match when {
             When::Always => true,
             When::Report => context.asked.has_report,
-            When::Recognised => (found.iter()).any(|kind| {
-                matches!(
-                    kind,
-                    Kind::Tests | Kind::Trace | Kind::Diagnostics | Kind::Progress
-                )
-            }),
+            When::Recognised => page.kinds().any(Kind::is_report),
         };
-        if may_run && page.reduce(|lines, edits| reduce(lines, context, edits)) {
-            found.extend(kind.filter(|kind| !found.contains(kind)));
+        if may_run {
+            page.reduce(name, kind, |lines, edits| reduce(lines, context, edits));
         }
     }
-    found
 }

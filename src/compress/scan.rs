@@ -173,6 +173,12 @@ pub fn contains_any(text: &str, parts: &[&str]) -> bool {
     parts.iter().any(|part| text.contains(part))
 }
 
+/// The first place anywhere in `text`.
+pub fn find_place(text: &str) -> Option<&str> {
+    let mut words = text.split([' ', '\t', '[', '\'', '"']);
+    words.find_map(|word| Some(split_place(word.trim_start_matches('('))?.0))
+}
+
 /// Whether `text` is only marks that point at the line above.
 pub fn is_carets(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|b| matches!(b, b'^' | b'~' | b' '))

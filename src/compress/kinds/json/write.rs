@@ -28,7 +28,7 @@ const MAX_KEYS: usize = 64;
 type Fields<'a> = Vec<(&'a str, Value<'a>)>;
 
 pub struct Writer<'a> {
-    context: &'a Context,
+    context: &'a Context<'a>,
     pub text: String,
     /// The most that was left out.
     pub cut: Cut,
@@ -38,7 +38,7 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(context: &'a Context) -> Self {
+    pub fn new(context: &'a Context<'a>) -> Self {
         Self {
             context,
             text: String::new(),
