@@ -2,13 +2,20 @@
 
 use anyhow::Result;
 use tare::config::Part;
+use tare::host::settings::Launch;
 use tare::policy::{self, Event, World};
-use tare::state::{self, Conversation, logged};
-use tare::{index, originals, trap};
+use tare::resume::notes;
+use tare::state::{self, logged};
+use tare::{housekeeping, index, trap};
 
 use crate::call::Call;
 
 pub fn start(call: &mut Call) -> Result<()> {
+    let conversation = &call.payload.conversation;
+    logged(
+        call.scratch()
+            .and_then(|scratch| Launch::record(conversation, &scratch)),
+    );
     if policy::trap::is_wanted() {
         logged(trap::set(&std::env::current_exe()?));
     }
@@ -20,12 +27,14 @@ pub fn start(call: &mut Call) -> Result<()> {
     }
     (call.config.problems.iter()).for_each(|problem| state::log(problem));
     call.collect_spool();
-    originals::expire();
-    Conversation::expire()
+    collect_notes(call);
+    housekeeping::run(&call.project);
+    Ok(())
 }
 
 pub fn prompt(call: &mut Call) -> Result<()> {
     call.collect_spool();
+    collect_notes(call);
     if call.payload.is_notification() {
         return Ok(());
     }
@@ -33,12 +42,21 @@ pub fn prompt(call: &mut Call) -> Result<()> {
 }
 
 pub fn before_compaction(call: &mut Call) -> Result<()> {
+    collect_notes(call);
     call.decide(Event::BeforeCompaction)
+}
+
+/// Saves the notes that a command in the sandbox left.
+pub fn collect_notes(call: &Call) {
+    if let Ok(scratch) = call.scratch() {
+        logged(notes::collect(&scratch, &call.project));
+    }
 }
 
 /// Writes the packet, for a later conversation that asks for it.
 pub fn end(call: &mut Call) -> Result<()> {
     call.collect_spool();
+    collect_notes(call);
     if call.config.is_on(Part::Resume) {
         call.world().save_packet(&call.config)?;
     }

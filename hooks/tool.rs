@@ -15,6 +15,7 @@ use tare::trap::health::{self, Outcome};
 use tare::trap::pending;
 
 use crate::call::Call;
+use crate::session::collect_notes;
 
 pub fn before(call: &mut Call) -> Result<()> {
     match call.payload.tool()? {
@@ -23,7 +24,9 @@ pub fn before(call: &mut Call) -> Result<()> {
         {
             pending::record(&call.scratch()?, call.payload, bash.command)
         }
-        Tool::Read(read) if read.is_whole() => call.decide(Event::BeforeWholeRead(&read.path)),
+        Tool::Read(read) if read.is_whole() && !read.wants_all() => {
+            call.decide(Event::BeforeWholeRead(&read.path))
+        }
         Tool::Write(path) => call.decide(Event::BeforeWrite(&path)),
         _ => Ok(()),
     }
@@ -49,6 +52,7 @@ pub fn after_failure(call: &mut Call) -> Result<()> {
     };
     let was_missed = (call.scratch()).is_ok_and(|scratch| pending::finish(&scratch, payload));
     call.collect_spool();
+    collect_notes(call);
     if payload.is_interrupt {
         return Ok(());
     }
@@ -71,6 +75,7 @@ fn after_bash(call: &mut Call, bash: &Bash) -> Result<()> {
     if !pending::finish(&scratch, call.payload) {
         call.collect_spool();
     }
+    collect_notes(call);
     let response = call.payload.bash_response()?;
     if let Some(capture) = &response.background_output_path
         && call.config.is_on(Part::Failures)
@@ -78,7 +83,7 @@ fn after_bash(call: &mut Call, bash: &Bash) -> Result<()> {
         pending::mark_background(&scratch, capture)?;
     }
     let is_unfinished = response.background_task_id.is_some() || response.interrupted;
-    if is_unfinished || response.is_image || bash.is_background() {
+    if is_unfinished || !response.is_text() || bash.is_background() {
         return Ok(());
     }
     logged(printed(call, &bash.command, &response));

@@ -12,7 +12,7 @@ use crate::compress::{self, Examined, Request, Shortened};
 use crate::config::Config;
 use crate::host::output::Limits;
 use crate::host::scratch::Scratch;
-use crate::state::{self, Bounds};
+use crate::state::{self, Bounds, Deadline};
 use crate::trap::pending;
 
 /// A larger output is left to the client: it could not be read before a hook's deadline.
@@ -114,7 +114,7 @@ pub fn examine(output: Output, run: &Run) -> Result<Examined> {
     Ok(compress::examine(output.reader()?, &request)?)
 }
 
-/// Saves `output` if `short` names it, and gives the text with the saved file's name in its hint.
+/// Saves `output`, and gives the text with the saved file's name in its hint.
 pub fn keep(output: Output, short: Shortened, scratch: &Scratch) -> Result<String> {
     let mut text = short.text;
     if !short.needs_original {
@@ -148,9 +148,13 @@ pub fn is_original(path: &Path) -> bool {
     path.to_str().is_some_and(compress::names_original)
 }
 
-/// Removes what is too old or too much from every project's scratch folder.
+/// Removes what is too old or too much from the projects' scratch folders.
 pub fn expire() {
-    for scratch in Scratch::all() {
+    let mut all = Scratch::all();
+    // Where there is no time for every project, each start begins with another.
+    let first = state::now().unsigned_abs() as usize % all.len().max(1);
+    all.rotate_left(first);
+    for scratch in Deadline::start().limit(all) {
         state::expire(scratch.path(), ORIGINALS);
         state::expire(&pending::folder(&scratch), PENDING);
     }

@@ -80,7 +80,7 @@ impl Action {
 pub fn run(args: Args) -> Result<()> {
     let project = Project::current()?;
     let (done, note) = match args.action.unwrap_or(Action::List) {
-        Action::List => return list(&notes::list(&project)?, args.json),
+        Action::List => return list(&notes::list_with_waiting(&project)?, args.json),
         Action::Add { text, pin } => ("Saved", notes::add(&project, &typed(&text)?, pin)?),
         Action::Pin { id } => ("Pinned", notes::pin(&project, id, true)?),
         Action::Unpin { id } => ("Unpinned", notes::pin(&project, id, false)?),

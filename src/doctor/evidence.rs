@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
+use super::setup::{numbers_of, version_of};
 use super::{Exam, modified};
 use crate::config::Part;
 use crate::host::hook::Event as HookEvent;
-use crate::host::registration;
 use crate::host::transcript::{self, Event, Hook, HookOutcome, Input, Outcome as Ending, Row};
+use crate::host::{registration, shell};
 use crate::state::{self, Project, calls};
 use crate::text;
+use crate::trap::OLDEST_BASH;
 use crate::trap::health::{self, Outcome};
 
 const CONVERSATIONS: usize = 5;
@@ -216,9 +218,28 @@ pub fn replies(exam: &mut Exam, recent: &Recent) {
     }
 }
 
+/// The client's shell and its version, if that is a bash in which the trap is not set.
+fn old_bash(exam: &Exam) -> Option<(PathBuf, String)> {
+    let is_bash = |path: &PathBuf| {
+        path.file_name()
+            .is_some_and(|name| name.to_string_lossy().contains("bash"))
+    };
+    let shell = shell::program(exam.settings).filter(is_bash)?;
+    let version = version_of(&shell)?;
+    (numbers_of(&version).as_slice() < OLDEST_BASH.as_slice()).then_some((shell, version))
+}
+
 pub fn trap(exam: &mut Exam) {
     if !exam.config.is_on(Part::Failures) {
         return;
+    }
+    if let Some((shell, version)) = old_bash(exam) {
+        let oldest = OLDEST_BASH.map(|part| part.to_string()).join(".");
+        return exam.warn(
+            "trap",
+            format!("it is off, so failing commands are not shortened: {} is bash {version}, in which a trap can change an exit code", shell.display()),
+            format!("set CLAUDE_CODE_SHELL to zsh, or to bash {oldest} or later"),
+        );
     }
     match health::recent()[..] {
         [] => exam.note("trap", "no command has failed yet"),

@@ -2,37 +2,69 @@
 
 use super::evidence::Recent;
 use super::{Exam, modified};
-use crate::host::registration;
+use crate::host::settings::Scope;
 use crate::host::window::{self, Knobs, PERCENT_VARIABLE, WINDOW_SETTING, WINDOW_VARIABLE};
+use crate::host::{deny, registration};
 
 const CHECK: &str = "compaction";
 const FIX: &str = "run `tare tune --apply`, or `tare install --with early-compact`";
 /// One turn's results can carry the context this far past the point before the client looks.
 const OVERSHOOT_TOKENS: u64 = 60_000;
 
-pub fn compaction(exam: &mut Exam, recent: &Recent) {
+/// The windows that are set and do not apply.
+fn windows(exam: &mut Exam, knobs: &Knobs) {
     let settings = exam.settings;
-    let knobs = Knobs::of(settings);
-    let setting = settings.get(&format!("/{WINDOW_SETTING}"));
-    let is_heeded = |tokens: u64| (window::MIN_WINDOW..=window::LARGE).contains(&tokens);
-    match setting {
-        Some(value) if !value.as_u64().is_some_and(is_heeded) => {
-            let range = format!("{} to {}", window::MIN_WINDOW, window::LARGE);
-            exam.warn(CHECK, format!("the client ignores {WINDOW_SETTING} = {value}: it must be a number from {range}"), FIX);
-        }
-        Some(_) if knobs.disabled => exam.warn(
+    for (name, value) in window::rejected(settings) {
+        let message = format!(
+            "the client ignores {name} = {value}: it must be a number, at least {}",
+            window::MIN_WINDOW
+        );
+        exam.warn(CHECK, message, FIX);
+    }
+    let choices = window::choices(settings);
+    let Some(general) = choices
+        .iter()
+        .rfind(|it| it.model.is_none() && it.scope.is_some())
+    else {
+        return;
+    };
+    if knobs.disabled {
+        return exam.warn(
             CHECK,
             format!("the client ignores {WINDOW_SETTING}, since automatic compaction is off"),
             "turn auto-compact on in /config",
-        ),
-        Some(value) if knobs.window != value.as_u64() => exam.warn(
+        );
+    }
+    if knobs.window != general.tokens {
+        return exam.warn(
             CHECK,
             format!("the client ignores {WINDOW_SETTING}, since {WINDOW_VARIABLE} overrides it"),
             format!("unset {WINDOW_VARIABLE}"),
-        ),
-        _ => {}
+        );
     }
-    if settings.variable(PERCENT_VARIABLE).is_some() && knobs.window.is_none() {
+    for own in knobs
+        .per_model
+        .iter()
+        .filter(|own| own.tokens != general.tokens)
+    {
+        let [own_window, window] =
+            [own, general].map(|it| it.tokens.map_or("auto".to_owned(), |it| it.to_string()));
+        exam.warn(
+            CHECK,
+            format!("{} is {own_window}, and outranks {WINDOW_SETTING} = {window} for that model", own.set_by),
+            format!("remove that key, or run `/autocompact {window}` with that model; /autocompact saved it"),
+        );
+    }
+}
+
+pub fn compaction(exam: &mut Exam, recent: &Recent) {
+    let settings = exam.settings;
+    let knobs = Knobs::of(settings);
+    windows(exam, &knobs);
+    if settings.variable(PERCENT_VARIABLE).is_some()
+        && knobs.window.is_none()
+        && knobs.per_model.is_empty()
+    {
         let message = format!(
             "{PERCENT_VARIABLE} without {WINDOW_SETTING} is ignored on 200K models, and can make compaction later on 1M ones"
         );
@@ -47,9 +79,11 @@ pub fn compaction(exam: &mut Exam, recent: &Recent) {
         .peaks
         .iter()
         .filter(|peak| Some(peak.started) >= changed);
-    if let (Some(limit), Some(peak)) = (knobs.window, since.max_by_key(|peak| peak.tokens))
-        && peak.tokens > limit + OVERSHOOT_TOKENS
-    {
+    let overshoots = (since.filter_map(|peak| Some((knobs.window_for(&peak.model)?, peak))))
+        .filter(|(limit, peak)| {
+            !knobs.disabled && peak.tokens > limit.saturating_add(OVERSHOOT_TOKENS)
+        });
+    if let Some((limit, peak)) = overshoots.max_by_key(|(_, peak)| peak.tokens) {
         let message = format!(
             "the window is {limit} tokens, yet a recent conversation on {} reached {}",
             peak.model, peak.tokens
@@ -62,9 +96,35 @@ pub fn compaction(exam: &mut Exam, recent: &Recent) {
     }
 }
 
+pub fn cache(exam: &mut Exam) {
+    if let Some((ignored, stronger)) = exam.settings.overrides_long_cache() {
+        let message =
+            format!("the client ignores {ignored}, since {stronger} asks for five minutes");
+        exam.warn("ignored", message, format!("remove {stronger}"));
+    }
+}
+
+/// Deny rules that hide from sandboxed programs what they need.
+pub fn sandbox(exam: &mut Exam) {
+    let settings = exam.settings;
+    for layer in settings.layers.iter().filter(|_| settings.has_sandbox()) {
+        let denied = deny::rules_in(&layer.value, "deny");
+        let rules: Vec<&str> = denied
+            .filter(|rule| deny::RETIRED_RULES.contains(rule))
+            .collect();
+        if !rules.is_empty() && Scope::WRITABLE.contains(&layer.scope) {
+            exam.warn(
+                "sandbox",
+                format!("{} denies {}, so sandboxed programs cannot open those files", layer.place(), rules.join(", ")),
+                format!("run `tare install --{}` if tare added them; otherwise move them to permissions.ask", layer.scope.name()),
+            );
+        }
+    }
+}
+
 pub fn ignore_file(exam: &mut Exam) {
     if exam.project.root.join(".claudeignore").exists() {
-        let fix = "use Read(...) rules under permissions.deny; `tare install --with deny-noise` adds common ones";
+        let fix = "use Read(...) rules under permissions.deny, or for build products `tare install --with deny-noise`";
         exam.warn(
             "ignored",
             ".claudeignore does nothing: the client never reads it",

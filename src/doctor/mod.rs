@@ -1,6 +1,7 @@
 //! `tare doctor`'s checks. A hook that fails is silent, so this is where a failure shows.
 
 mod evidence;
+mod folders;
 mod ignored;
 mod mods;
 mod setup;
@@ -84,7 +85,7 @@ pub fn examine(project: &Project) -> Vec<Finding> {
     let recent = evidence::Recent::read(project, installed_at);
     setup::client(&mut exam, &recent.client_version);
     setup::switches(&mut exam);
-    setup::folders(&mut exam);
+    folders::examine(&mut exam);
     setup::index(&mut exam);
     if installed_at.is_some() {
         evidence::firing(&mut exam, &recent);
@@ -93,7 +94,9 @@ pub fn examine(project: &Project) -> Vec<Finding> {
     evidence::trap(&mut exam);
     evidence::log(&mut exam);
     ignored::compaction(&mut exam, &recent);
+    ignored::cache(&mut exam);
     ignored::ignore_file(&mut exam);
+    ignored::sandbox(&mut exam);
     ignored::rivals(&mut exam, &recent);
     exam.findings
 }

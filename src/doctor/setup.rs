@@ -1,4 +1,4 @@
-//! What is in place: the hooks, the programs, the client, the switches and the folders.
+//! What is in place: the hooks, the programs, the client and the switches.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,16 +10,14 @@ use super::{Exam, modified};
 use crate::config::{self, MASTER_VARIABLE, Part};
 use crate::host::hook::Event;
 use crate::host::registration::{self, HOOK_PROGRAM, OLDEST_CLIENT, STATUS_LINE};
-use crate::host::scratch::Scratch;
-use crate::host::settings::{Layer, Scope};
+use crate::host::settings::{Launch, Layer, Scope, Settings};
 use crate::host::shell::{is_executable, on_path};
 use crate::index::{self, Health};
-use crate::state::Dirs;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The first word that starts with a digit in what `program --version` prints.
-fn version_of(program: &Path) -> Option<String> {
+pub(super) fn version_of(program: &Path) -> Option<String> {
     let mut command = Command::new(program);
     command
         .arg("--version")
@@ -39,6 +37,12 @@ fn version_of(program: &Path) -> Option<String> {
     words
         .find(|word| word.starts_with(|c: char| c.is_ascii_digit()))
         .map(String::from)
+}
+
+/// `[3, 2, 57]` for `3.2.57(1)-release`.
+pub(super) fn numbers_of(version: &str) -> Vec<u32> {
+    let parts = version.split(['.', '-', '(']);
+    parts.map_while(|part| part.parse().ok()).collect()
 }
 
 /// Checks each registration. Gives the time since which the hooks should have been firing.
@@ -66,19 +70,9 @@ pub fn hooks(exam: &mut Exam) -> Option<i64> {
             .filter_map(|layer| modified(&layer.path))
             .max();
     } else if since.is_none() {
-        exam.fail(
-            "hooks",
-            "tare is not installed for this project",
-            "run `tare install`",
-        );
+        not_installed(exam);
     }
-    for key in registration::hook_blockers(settings) {
-        exam.fail(
-            "hooks",
-            format!("the setting {key} keeps tare's hooks from running"),
-            format!("remove {key}"),
-        );
-    }
+    blockers(exam);
     if on_path("tare").is_none() {
         let folder = env::current_exe().unwrap_or_default().with_file_name("");
         let fix = format!("add {} to PATH", folder.display());
@@ -89,6 +83,61 @@ pub fn hooks(exam: &mut Exam) -> Option<i64> {
         );
     }
     since
+}
+
+fn not_installed(exam: &mut Exam) {
+    let root = &exam.project.root;
+    let from_top = Settings::of_launch(&Launch::plain(root));
+    match from_top
+        .layers
+        .iter()
+        .find(|layer| registration::has_hooks(&layer.value))
+    {
+        Some(layer) => exam.fail(
+            "hooks",
+            format!(
+                "tare is installed in {}, which a client started in this folder does not read",
+                layer.place()
+            ),
+            format!(
+                "start the client in {}, or run `tare install`",
+                root.display()
+            ),
+        ),
+        None => exam.fail(
+            "hooks",
+            "tare is not installed for this project",
+            "run `tare install`",
+        ),
+    }
+}
+
+fn blockers(exam: &mut Exam) {
+    let settings = exam.settings;
+    let is_by_policy = (settings.managed("")).is_some_and(registration::has_hooks);
+    for key in registration::hook_blockers(settings) {
+        let is_managed = settings.managed(&format!("/{key}")).is_some();
+        let fix = match key {
+            registration::NO_HOOKS if !is_managed => format!("remove {key}"),
+            registration::NO_HOOKS => format!("ask your administrator to remove {key}"),
+            _ if is_by_policy => continue,
+            registration::PLUGINS_ONLY if registration::has_plugin(settings) => continue,
+            registration::PLUGINS_ONLY => "install tare as a plugin".to_owned(),
+            _ => "ask your administrator to add tare's hooks to the managed settings".to_owned(),
+        };
+        exam.fail(
+            "hooks",
+            format!("the setting {key} keeps tare's hooks from running"),
+            fix,
+        );
+    }
+    if let Some(key) = registration::command_blocker(settings) {
+        exam.warn(
+            "commands",
+            format!("the setting {key} keeps tare's slash commands and skill from working"),
+            "run `tare note`, `tare resume` and `tare status` in a terminal",
+        );
+    }
 }
 
 fn registered(exam: &mut Exam, layer: &Layer) -> bool {
@@ -181,11 +230,7 @@ pub fn client(exam: &mut Exam, recorded: &str) {
             "`claude` is not on PATH and has left no transcript, so its version is unknown",
         );
     };
-    let numbers: Vec<u32> = version
-        .split(['.', '-'])
-        .map_while(|part| part.parse().ok())
-        .collect();
-    if numbers.as_slice() < OLDEST_CLIENT.as_slice() {
+    if numbers_of(version).as_slice() < OLDEST_CLIENT.as_slice() {
         let oldest = OLDEST_CLIENT.map(|part| part.to_string()).join(".");
         exam.fail(
             "client",
@@ -229,36 +274,6 @@ pub fn switches(exam: &mut Exam) {
         if variable == MASTER_VARIABLE {
             break;
         }
-    }
-}
-
-pub fn folders(exam: &mut Exam) {
-    let check = || -> anyhow::Result<()> {
-        let dirs = Dirs::get()?;
-        for folder in [&dirs.state, &dirs.data, &dirs.cache] {
-            let nearest = folder
-                .ancestors()
-                .find(|each| each.exists())
-                .unwrap_or(folder);
-            tempfile::tempfile_in(nearest)
-                .map_err(|error| anyhow::anyhow!("cannot write {}: {error}", folder.display()))?;
-        }
-        Ok(())
-    };
-    if let Err(error) = check() {
-        exam.fail(
-            "folders",
-            format!("{error:#}"),
-            "make it writable, or set TARE_STATE_DIR",
-        );
-    }
-    if let Err(error) = Scratch::of_folder(&exam.project.root).prepare() {
-        let message = format!("originals cannot be saved, so no output is shortened: {error:#}");
-        exam.fail(
-            "folders",
-            message,
-            "set CLAUDE_CODE_TMPDIR to a folder of your own",
-        );
     }
 }
 

@@ -1,4 +1,5 @@
-//! The user's `Read` deny rules: files that the agent may not read, and so tare may not name.
+//! The user's `Read` deny rules: files that the agent may not read, and so tare may not name. An
+//! `ask` rule counts too, since tare cannot ask.
 //!
 //! A rule is a gitignore pattern below a base folder. Where the client's reading of a rule is in
 //! doubt, the wider one is taken. The matcher is written out because a hook has no time to compile
@@ -6,9 +7,31 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::settings::{self, Layer, Scope, Settings};
+use anyhow::Result;
+use serde_json::Value;
+
+use super::settings::{self, Launch, Scope, Settings};
 use crate::state::Project;
 use crate::{config, text};
+
+/// Deny rules that an earlier release installed. The sandbox hides a denied file from every
+/// program, and programs need these.
+pub const RETIRED_RULES: [&str; 14] = [
+    "Read(**/__pycache__/**)",
+    "Read(**/.next/**)",
+    "Read(**/.turbo/**)",
+    "Read(**/target/debug/**)",
+    "Read(**/target/release/**)",
+    "Read(**/*.min.js)",
+    "Read(**/*.min.css)",
+    "Read(**/*.js.map)",
+    "Read(**/*.css.map)",
+    "Read(**/.env.production)",
+    "Read(**/*.pem)",
+    "Read(**/*.key)",
+    "Read(**/*.p12)",
+    "Read(~/.ssh/**)",
+];
 
 /// Every `Read` deny rule that applies to a project.
 #[derive(Clone, Debug, Default)]
@@ -18,21 +41,22 @@ pub struct DenyRules(Vec<Rule>);
 type Rule = Vec<String>;
 
 impl DenyRules {
-    /// The rules of the worktree, of its main checkout, and of the folder the client started in.
+    /// The rules of the running client, and those that one started at the top of the worktree or
+    /// of its main checkout would have.
     pub fn load(project: &Project) -> Self {
         let home = config::variable("HOME").map(PathBuf::from);
-        let start = (config::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from))
-            .or_else(|| std::env::current_dir().ok())
-            .filter(|start| *start != project.root)
-            .and_then(|start| start.canonicalize().ok())
-            .filter(|start| start.starts_with(&project.root) && *start != project.root);
+        let launch = Launch::current(&project.root);
         let mut rules = Self::default();
-        for folder in std::iter::once(&project.root).chain(&start) {
-            rules.add(&settings_of(folder), folder, home.as_deref());
+        let mut add = |launch: &Launch, start: &Path| {
+            let settings = Settings::of_every_source(launch, read_leniently);
+            rules.add(&settings, start, home.as_deref());
+        };
+        add(&launch, &launch.folder);
+        if launch.folder != project.root || launch.skips_files() {
+            add(&Launch::plain(&project.root), &project.root);
         }
         if project.main != project.root {
-            let shared = settings_of(&project.main);
-            rules.add(&shared, &project.root, home.as_deref());
+            add(&Launch::plain(&project.main), &project.root);
         }
         rules
     }
@@ -40,16 +64,15 @@ impl DenyRules {
     /// Adds the rules in `settings`, as a client started in `start` reads them.
     pub fn add(&mut self, settings: &Settings, start: &Path, home: Option<&Path>) {
         for layer in &settings.layers {
-            let listed = layer.value.pointer("/permissions/deny");
-            let listed = listed.and_then(|rules| rules.as_array()).into_iter();
-            for pattern in listed.flatten().filter_map(|r| read_pattern(r.as_str()?)) {
+            let listed = rules_in(&layer.value, "deny").chain(rules_in(&layer.value, "ask"));
+            for pattern in listed.filter_map(read_pattern) {
                 if let Some(rest) = pattern.strip_prefix("//") {
                     self.push(Path::new("/"), rest);
                 } else if let Some(rest) = pattern.strip_prefix("~/") {
                     home.inspect(|home| self.push(home, rest));
                 } else if let Some(rest) = pattern.strip_prefix('/') {
                     self.push(start, rest);
-                    if matches!(layer.scope, Scope::User | Scope::Managed) {
+                    if matches!(layer.scope, Scope::User | Scope::Flag | Scope::Managed) {
                         layer.path.parent().inspect(|base| self.push(base, rest));
                     }
                 } else {
@@ -98,34 +121,35 @@ impl DenyRules {
     }
 }
 
-/// A folder's settings, with those files too that a comment or a stray comma makes invalid: their
-/// rules still say what the user wants kept out.
-fn settings_of(folder: &Path) -> Settings {
-    let mut found = Settings::load(folder);
-    if found.problems.is_empty() {
-        return found;
-    }
-    let leniently = |scope: Scope| {
-        let path = scope.file(folder).ok()?;
-        let source = text::read(&path, settings::MAX_BYTES).ok()?;
-        let value = jsonc_parser::parse_to_serde_value(&source, &Default::default()).ok()?;
-        Some(Layer { scope, path, value })
-    };
-    let scopes = Scope::WRITABLE.into_iter().chain([Scope::Managed]);
-    found.layers.extend(scopes.filter_map(leniently));
-    found
+/// The rules of one kind, `deny` or `ask`, in one file's settings.
+pub fn rules_in<'a>(settings: &'a Value, kind: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let listed = settings["permissions"][kind].as_array().into_iter();
+    listed.flatten().filter_map(Value::as_str)
 }
 
-/// The pattern of a `Read(...)` rule. A bare `Read` covers everything.
+/// Also reads a file that a comment or a stray comma makes invalid: its rules still say what the
+/// user wants kept out.
+fn read_leniently(path: &Path) -> Result<Option<Value>> {
+    settings::read(path).or_else(|_| {
+        let source = text::read(path, settings::MAX_BYTES)?;
+        Ok(jsonc_parser::parse_to_serde_value(
+            &source,
+            &Default::default(),
+        )?)
+    })
+}
+
+/// The pattern of a `Read(...)` rule. A bare `Read` covers everything, and so does a pattern of
+/// tool names that matches it, such as `Re*`.
 fn read_pattern(rule: &str) -> Option<&str> {
-    let rest = rule.trim().strip_prefix("Read")?;
-    if rest.is_empty() {
-        return Some("//**");
-    }
-    match rest.strip_prefix('(')?.strip_suffix(')')?.trim() {
-        "" | "*" => Some("//**"),
-        pattern => Some(pattern),
-    }
+    let (tool, pattern) = match rule.trim().split_once('(') {
+        Some((tool, rest)) => (tool, rest.strip_suffix(')')?.trim()),
+        None => (rule.trim(), ""),
+    };
+    matches(tool, "Read").then_some(match pattern {
+        "" | "*" => "//**",
+        pattern => pattern,
+    })
 }
 
 fn components(path: &Path) -> Vec<String> {
@@ -217,6 +241,7 @@ fn in_class(class: &str, c: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::host::settings::Layer;
 
     fn denies(scope: Scope, rule: &str, path: &str) -> bool {
         let layer = Layer {
@@ -266,6 +291,8 @@ mod tests {
     #[test]
     fn only_read_rules_count() {
         assert!(denies(Scope::Local, "Read", "a.py"));
+        assert!(denies(Scope::Local, "Re*", "a.py") && denies(Scope::Local, "*", "a.py"));
+        assert!(!denies(Scope::Local, "mcp__*", "a.py"));
         assert!(!denies(Scope::Local, "Edit(a.py)", "a.py"));
         assert!(!denies(Scope::Local, "ReadMcpResource", "a.py"));
     }

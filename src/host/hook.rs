@@ -136,9 +136,15 @@ pub struct Read {
     offset: Option<Value>,
     limit: Option<IgnoredAny>,
     pages: Option<IgnoredAny>,
+    allow_large: Option<Value>,
 }
 
 impl Read {
+    /// Whether the agent has said that it needs the file however large it is.
+    pub fn wants_all(&self) -> bool {
+        self.allow_large == Some(Value::Bool(true))
+    }
+
     /// Whether the agent gave no range.
     pub fn is_whole(&self) -> bool {
         let from_start =
@@ -163,11 +169,19 @@ pub struct BashResponse<'a> {
     pub stdout: Cow<'a, str>,
     pub interrupted: bool,
     #[serde(default)]
-    pub is_image: bool,
+    is_image: bool,
+    structured_content: Option<Vec<IgnoredAny>>,
     /// The whole of an output over the inline limit.
     pub persisted_output_path: Option<PathBuf>,
     pub background_task_id: Option<String>,
     pub background_output_path: Option<PathBuf>,
+}
+
+impl BashResponse<'_> {
+    /// Whether the model is shown `stdout` as text, and not an image or other blocks.
+    pub fn is_text(&self) -> bool {
+        !self.is_image && self.structured_content.as_ref().is_none_or(Vec::is_empty)
+    }
 }
 
 /// The lines that a Read of a text file returned.
@@ -238,7 +252,8 @@ impl<'a> Payload<'a> {
 
     /// Whether the client, and not the user, wrote the prompt.
     pub fn is_notification(&self) -> bool {
-        self.prompt.trim_start().starts_with("<task-notification>")
+        matches!(self.source.as_deref(), Some("system" | "poll_event"))
+            || self.prompt.trim_start().starts_with("<task-notification>")
     }
 
     fn input<T: Deserialize<'a>>(&self) -> Result<T> {

@@ -1,7 +1,7 @@
 //! What Claude Code shows the model of a command's output when no hook acts.
 
 use std::borrow::Cow;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::settings::Settings;
 
@@ -17,7 +17,7 @@ const DEFAULT_INLINE_CHARS: usize = 30_000;
 const INLINE_RANGE: RangeInclusive<usize> = 4_000..=128_000;
 
 /// Programs whose exit code 1 is an answer ("no match", "they differ") and not a failure.
-const ANSWERS_WITH_EXIT_1: [&[&str]; 9] = [
+const ANSWERS_WITH_EXIT_1: [&[&str]; 10] = [
     &["grep"],
     &["egrep"],
     &["fgrep"],
@@ -25,6 +25,7 @@ const ANSWERS_WITH_EXIT_1: [&[&str]; 9] = [
     &["diff"],
     &["find"],
     &["test"],
+    &["["],
     &["git", "diff"],
     &["git", "grep"],
 ];
@@ -92,6 +93,8 @@ pub enum Form {
 pub struct Shown<'a> {
     pub form: Form,
     pub text: Cow<'a, str>,
+    /// The bytes of the output that `text` holds: its start, and if it is truncated a later part.
+    pub parts: [Range<usize>; 2],
 }
 
 /// Whether the client takes `exit_code` for a failure, given the words of the last command run.
@@ -104,18 +107,17 @@ pub fn is_failure(exit_code: i32, last_command: &[&str]) -> bool {
 pub fn shown(output: &str, failed: bool, limits: Limits) -> Shown<'_> {
     let output = output.trim_end();
     let window = first_chars(output, limits.inline_chars);
-    let (form, text) = if failed {
+    if failed {
         let window = first_chars(output, limits.inline_chars.max(FAILURE_CHARS + 1));
         match window.chars().count().checked_sub(FAILURE_CHARS) {
-            None | Some(0) => (Form::Whole, window.into()),
-            Some(cut) => (Form::Truncated, truncated(window, cut).into()),
+            None | Some(0) => whole(window),
+            Some(cut) => truncated(window, cut),
         }
     } else if window.len() == output.len() {
-        (Form::Whole, output.into())
+        whole(output)
     } else {
-        (Form::Preview, preview(output).into())
-    };
-    Shown { form, text }
+        preview(output)
+    }
 }
 
 /// What the model is shown of a failure, less its first line, `Exit code N`.
@@ -149,29 +151,46 @@ fn first_chars(text: &str, chars: usize) -> &str {
     (text.char_indices().nth(chars)).map_or(text, |(end, _)| &text[..end])
 }
 
-fn truncated(window: &str, cut: usize) -> String {
-    let head = first_chars(window, FAILURE_CHARS / 2);
-    let tail = &window[first_chars(window, FAILURE_CHARS / 2 + cut).len()..];
-    format!("{head}\n\n... [{cut} characters truncated] ...\n\n{tail}")
+fn whole(text: &str) -> Shown<'_> {
+    Shown {
+        form: Form::Whole,
+        text: text.into(),
+        parts: [0..text.len(), 0..0],
+    }
 }
 
-fn preview(output: &str) -> String {
+fn truncated(window: &str, cut: usize) -> Shown<'static> {
+    let head = first_chars(window, FAILURE_CHARS / 2);
+    let tail_start = first_chars(window, FAILURE_CHARS / 2 + cut).len();
+    let tail = &window[tail_start..];
+    Shown {
+        form: Form::Truncated,
+        text: format!("{head}\n\n... [{cut} characters truncated] ...\n\n{tail}").into(),
+        parts: [0..head.len(), tail_start..window.len()],
+    }
+}
+
+fn preview(output: &str) -> Shown<'static> {
     let head = first_chars(output, PREVIEW_CHARS);
     let head = match head.rfind('\n') {
         Some(end) if end > head.len() / 2 => &head[..end],
         _ => head,
     };
-    format!(
+    let text = format!(
         "<persisted-output>\nOutput too large ({:.1}KB). Full output saved to: {PERSISTED_PATH}\n\n\
          Preview (first 2KB):\n{head}\n...\n</persisted-output>",
         output.len() as f64 / 1024.0
-    )
+    );
+    Shown {
+        form: Form::Preview,
+        text: text.into(),
+        parts: [0..head.len(), 0..0],
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::host::settings::{Layer, Scope};
 
     fn lines(chars: usize) -> String {
         "0123456789012345678\n".repeat(chars / 20)
@@ -204,13 +223,8 @@ mod tests {
     #[test]
     fn the_setting_moves_the_inline_limit() {
         let limit = |value: serde_json::Value| {
-            let layers = vec![Layer {
-                scope: Scope::User,
-                path: "settings.json".into(),
-                value: serde_json::json!({ "bashOutputMaxChars": value }),
-            }];
-            let problems = Vec::new();
-            Limits::from_settings(&Settings { layers, problems }).inline_chars
+            let settings = Settings::of_values([serde_json::json!({"bashOutputMaxChars": value})]);
+            Limits::from_settings(&settings).inline_chars
         };
         assert_eq!(limit(60_000.into()), 60_000);
         assert_eq!(limit(1.into()), 4_000);

@@ -1,6 +1,6 @@
 //! How hooks and a status line are written in a settings file, and which of them are tare's.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -12,6 +12,10 @@ pub const HOOK_PROGRAM: &str = "tare-hook";
 pub const STATUS_LINE: &str = "/statusLine";
 /// The first client that runs a hook with no shell.
 pub const OLDEST_CLIENT: [u32; 3] = [2, 1, 139];
+
+pub const NO_HOOKS: &str = "disableAllHooks";
+pub const MANAGED_ONLY: &str = "allowManagedHooksOnly";
+pub const PLUGINS_ONLY: &str = "strictPluginOnlyCustomization";
 
 const TEMPLATE: &str = include_str!("../../settings-templates/hooks.json");
 
@@ -103,6 +107,11 @@ pub fn handlers(settings: &Value) -> Vec<Handler<'_>> {
     handlers
 }
 
+/// Whether one file's settings have a hook of tare's.
+pub fn has_hooks(settings: &Value) -> bool {
+    (handlers(settings).iter()).any(|each| program_of(each.value).is_some())
+}
+
 /// Whether a hook's command line, as a transcript records it, is tare's.
 pub fn is_our_command_line(line: &str) -> bool {
     line.contains(HOOK_PROGRAM) || (line.contains("tare") && line.contains("hooks/plugin.sh"))
@@ -114,22 +123,50 @@ pub fn rewrites(reply: &str) -> bool {
 }
 
 fn enabled_plugins(settings: &Settings) -> impl Iterator<Item = &str> {
-    let lists = settings
-        .layers
-        .iter()
-        .filter_map(|layer| layer.value["enabledPlugins"].as_object());
-    (lists.flatten().filter(|(_, on)| **on == true)).filter_map(|(name, _)| name.split('@').next())
+    let lists =
+        (settings.layers.iter()).filter_map(|layer| layer.value["enabledPlugins"].as_object());
+    // A later file's word on a plugin replaces an earlier one's.
+    let plugins: BTreeMap<&String, &Value> = lists.flatten().collect();
+    (plugins.into_iter().filter(|(_, on)| **on == true))
+        .filter_map(|(name, _)| name.split('@').next())
 }
 
 pub fn has_plugin(settings: &Settings) -> bool {
     enabled_plugins(settings).any(|name| name == "tare")
 }
 
-/// The keys in force that keep a user's hooks from running.
+/// The keys in force that keep the hooks of a user's settings from running.
 pub fn hook_blockers(settings: &Settings) -> Vec<&'static str> {
-    let keys = ["disableAllHooks", "allowManagedHooksOnly"].into_iter();
-    keys.filter(|key| settings.get(&format!("/{key}")) == Some(&Value::Bool(true)))
-        .collect()
+    let is_true = |value: Option<&Value>| value == Some(&Value::Bool(true));
+    let blockers = [
+        (NO_HOOKS, is_true(settings.get(&format!("/{NO_HOOKS}")))),
+        (
+            MANAGED_ONLY,
+            is_true(settings.managed(&format!("/{MANAGED_ONLY}"))),
+        ),
+        (PLUGINS_ONLY, only_plugins_add(settings, "hooks")),
+    ];
+    (blockers
+        .into_iter()
+        .filter_map(|(key, blocks)| blocks.then_some(key)))
+    .collect()
+}
+
+/// The key in force that keeps a user's slash commands and skills from running a program.
+pub fn command_blocker(settings: &Settings) -> Option<&'static str> {
+    const NO_SHELL: &str = "disableSkillShellExecution";
+    let has_no_shell = settings.get(&format!("/{NO_SHELL}")) == Some(&Value::Bool(true));
+    (has_no_shell.then_some(NO_SHELL)).or_else(|| {
+        (only_plugins_add(settings, "skills") && !has_plugin(settings)).then_some(PLUGINS_ONLY)
+    })
+}
+
+/// Whether a policy lets only plugins add `kind`: `hooks`, `skills`, `agents` or `mcp`.
+pub fn only_plugins_add(settings: &Settings, kind: &str) -> bool {
+    match settings.managed(&format!("/{PLUGINS_ONLY}")) {
+        Some(Value::Array(kinds)) => kinds.iter().any(|each| each == kind),
+        other => other == Some(&Value::Bool(true)),
+    }
 }
 
 /// Other people's tool hooks, plugins and shell prefix that are named like output compressors.

@@ -7,10 +7,11 @@ use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
 
-use super::transcript;
+use super::settings::{self, Launch};
 use crate::{config, state};
 
 const NAME: &str = "tare";
@@ -19,8 +20,12 @@ const NAME: &str = "tare";
 pub struct Scratch(PathBuf);
 
 impl Scratch {
-    /// For a hook: the slug is the name of the folder that holds the transcript.
+    /// For a hook: the slug is the name of the folder that holds the transcript, unless the user
+    /// has named that folder.
     pub fn of_transcript(transcript: &Path) -> Result<Self> {
+        if settings::project_folder_name().is_some() {
+            return Ok(Self::of_folder(&Launch::current(Path::new("")).folder));
+        }
         let slug = transcript.parent().and_then(Path::file_name);
         Ok(Self::within(
             &root().join(slug.context("the payload names no transcript")?),
@@ -29,7 +34,13 @@ impl Scratch {
 
     /// With no conversation at hand: that of a client started in `folder`.
     pub(crate) fn of_folder(folder: &Path) -> Self {
-        Self::within(&transcript::project_folder(&root(), folder))
+        Self::within(&settings::folder_named_after(root(), folder))
+    }
+
+    /// For a command in a conversation. It comes from SessionStart's record, since the sandbox
+    /// changes the variables that name the temporary folder.
+    pub(crate) fn of_command() -> Option<Self> {
+        Launch::of_command()?.scratch.map(Self)
     }
 
     /// The one in the client's temporary folder for a project.
@@ -85,10 +96,17 @@ fn is_own_folder(entry: &fs::Metadata) -> bool {
     entry.is_dir() && entry.uid() == rustix::process::geteuid().as_raw()
 }
 
-fn root() -> PathBuf {
+fn root() -> &'static Path {
+    static ROOT: OnceLock<PathBuf> = OnceLock::new();
+    ROOT.get_or_init(find_root)
+}
+
+fn find_root() -> PathBuf {
     // On macOS the client passes over TMPDIR, which is a long path there.
     let shared = || config::variable("TMPDIR").filter(|_| !cfg!(target_os = "macos"));
     let tmp = config::variable("CLAUDE_CODE_TMPDIR").or_else(shared);
     let name = format!("claude-{}", rustix::process::getuid().as_raw());
-    Path::new(tmp.as_deref().unwrap_or("/tmp")).join(name)
+    let tmp = Path::new(tmp.as_deref().unwrap_or("/tmp"));
+    // The client opens a file with no prompt only by its real path, and on macOS /tmp is a link.
+    (tmp.canonicalize().as_deref().unwrap_or(tmp)).join(name)
 }

@@ -4,7 +4,27 @@ use std::env;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use super::settings::Settings;
 use crate::config;
+
+/// The variables by which a hook finds the client and its settings.
+pub const CLIENT_VARIABLES: [&str; 2] = ["CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR"];
+
+/// The shell in which the client would run a command.
+pub fn program(settings: &Settings) -> Option<PathBuf> {
+    const KNOWN: [&str; 2] = ["zsh", "bash"];
+    let is_known = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        KNOWN.iter().any(|known| name.contains(known)) && is_executable(path)
+    };
+    let named = ["CLAUDE_CODE_SHELL", "SHELL"].map(|name| settings.variable(name));
+    (named
+        .into_iter()
+        .flatten()
+        .map(PathBuf::from)
+        .find(is_known))
+    .or_else(|| KNOWN.into_iter().find_map(on_path))
+}
 
 /// The files whose text the client runs before each command; a SessionStart hook may add to them.
 ///

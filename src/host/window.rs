@@ -3,11 +3,12 @@
 //! The rules are those of client 2.1.358 with no remote feature flags, measured against a scripted
 //! model.
 
+use std::iter;
+
 use serde::Serialize;
 use serde_json::Value;
 
-use super::settings::Settings;
-use crate::config;
+use super::settings::{Layer, Scope, Settings};
 
 /// The two sizes that a model's context comes in.
 pub const SMALL: u64 = 200_000;
@@ -24,48 +25,180 @@ pub const WINDOW_SETTING: &str = "autoCompactWindow";
 pub const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
 pub const PERCENT_VARIABLE: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
 pub const ENABLED_SETTING: &str = "autoCompactEnabled";
-pub const DISABLING_VARIABLES: [&str; 2] = ["DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"];
+/// Where `/autocompact` saves a window, under the model's name.
+pub const MODEL_SETTINGS: &str = "modelSettings";
+const AUTO: &str = "auto";
+const NEVER_VARIABLE: &str = "DISABLE_COMPACT";
+pub const DISABLING_VARIABLES: [&str; 2] = ["DISABLE_AUTO_COMPACT", NEVER_VARIABLE];
+pub const SIZE_VARIABLE: &str = "CLAUDE_CODE_MAX_CONTEXT_TOKENS";
+const OUTPUT_VARIABLE: &str = "CLAUDE_CODE_MAX_OUTPUT_TOKENS";
 pub const SMALL_ONLY_VARIABLE: &str = "CLAUDE_CODE_DISABLE_1M_CONTEXT";
 /// After a model's name, this asks for its large context. Transcripts leave it out.
 pub const LARGE_SUFFIX: &str = "[1m]";
+const FAMILIES: [&str; 5] = ["opus", "sonnet", "haiku", "fable", "mythos"];
+/// Names that stand for a model of the client's choice.
+const OTHER_ALIASES: [&str; 4] = ["", "default", "best", "opusplan"];
+
+/// A window that the user has set somewhere.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    /// The key under `modelSettings`, for a window of one model.
+    pub model: Option<String>,
+    /// `None` for `"auto"`, which asks for the model's default.
+    pub tokens: Option<u64>,
+    /// `None` for the variable.
+    pub scope: Option<Scope>,
+    /// The setting and its file, or the variable.
+    pub set_by: String,
+}
+
+impl Choice {
+    fn applies_to(&self, model: &str) -> bool {
+        (self.model.as_ref()).is_none_or(|key| names_model(key, model))
+    }
+}
+
+/// A window as one file has it.
+struct Written<'a> {
+    layer: &'a Layer,
+    model: Option<&'a String>,
+    value: &'a Value,
+}
+
+impl Written<'_> {
+    /// Weakest first. In one file, a model's own outranks the general one; a later file's general
+    /// one outranks both.
+    fn all(settings: &Settings) -> impl Iterator<Item = Written<'_>> {
+        settings.layers.iter().flat_map(|layer| {
+            let models = layer.value[MODEL_SETTINGS]
+                .as_object()
+                .into_iter()
+                .flatten();
+            let own = models.map(|(model, own)| (Some(model), own));
+            (iter::once((None, &layer.value)).chain(own)).filter_map(move |(model, holder)| {
+                let value = holder.get(WINDOW_SETTING)?;
+                Some(Written {
+                    layer,
+                    model,
+                    value,
+                })
+            })
+        })
+    }
+
+    fn key(&self) -> String {
+        (self.model).map_or_else(
+            || WINDOW_SETTING.to_owned(),
+            |model| format!("{MODEL_SETTINGS}.{model}.{WINDOW_SETTING}"),
+        )
+    }
+
+    /// `None` if the client ignores it.
+    fn choice(&self) -> Option<Choice> {
+        let tokens = self.value.as_u64().filter(|&tokens| tokens >= MIN_WINDOW);
+        let takes_auto = self.model.is_some() || self.layer.scope == Scope::Flag;
+        (tokens.is_some() || (takes_auto && self.value == AUTO)).then(|| Choice {
+            model: self.model.cloned(),
+            tokens,
+            scope: Some(self.layer.scope),
+            set_by: format!("{} in {}", self.key(), self.layer.place()),
+        })
+    }
+}
+
+/// The key and value of each window that the client ignores as invalid.
+pub fn rejected(settings: &Settings) -> impl Iterator<Item = (String, &Value)> {
+    let invalid = Written::all(settings).filter(|written| written.choice().is_none());
+    invalid.map(|written| (written.key(), written.value))
+}
+
+/// Every window that the client accepts, weakest first.
+pub fn choices(settings: &Settings) -> Vec<Choice> {
+    let mut choices: Vec<_> = Written::all(settings)
+        .filter_map(|it| it.choice())
+        .collect();
+    // The client raises a variable that is too low, but ignores a setting that is.
+    let variable = settings.variable(WINDOW_VARIABLE);
+    choices.extend(
+        variable
+            .as_deref()
+            .and_then(parse_tokens)
+            .map(|tokens| Choice {
+                model: None,
+                tokens: Some(tokens.max(MIN_WINDOW)),
+                scope: None,
+                set_by: WINDOW_VARIABLE.to_owned(),
+            }),
+    );
+    choices
+}
+
+/// The models that have a window of their own in one settings file.
+pub fn models_with_own(file: &Value) -> impl Iterator<Item = &String> {
+    let models = file[MODEL_SETTINGS].as_object().into_iter().flatten();
+    models.filter_map(|(model, own)| own.get(WINDOW_SETTING).and(Some(model)))
+}
+
+/// The one that decides `model`'s window.
+pub fn choice_for(settings: &Settings, model: &str) -> Option<Choice> {
+    (choices(settings).into_iter()).rfind(|choice| choice.applies_to(model))
+}
+
+/// What `--autocompact WORD` sets. A bare number up to 1,000 counts thousands.
+pub(super) fn setting_for_flag(word: &str) -> Value {
+    match parse_tokens(word) {
+        Some(thousands @ ..=1_000) => (thousands * 1_000).into(),
+        Some(tokens) => tokens.into(),
+        None => word.to_ascii_lowercase().into(),
+    }
+}
 
 /// What the user has set that moves the point.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Knobs {
+    /// For a model that has none of its own.
     pub window: Option<u64>,
+    /// The windows of single models that outrank it, weakest first.
+    pub per_model: Vec<Choice>,
     pub percent: Option<f64>,
     pub disabled: bool,
+    /// `/compact` is off too. Only then does the declared size apply to a Claude model.
+    pub never_compacts: bool,
     pub small_only: bool,
     /// The configured model's name ends in [`LARGE_SUFFIX`].
     pub asks_for_large: bool,
+    /// The context size that the user has declared for a gateway's model.
+    pub declared_size: Option<u64>,
+    /// The user's limit on a response, which is then all the room that a summary needs.
+    pub max_output: Option<u64>,
 }
 
 impl Knobs {
     pub fn of(settings: &Settings) -> Self {
-        Self::read(|name| settings.variable(name), |key| settings.get(key))
+        let tokens = |name| parse_tokens(&settings.variable(name)?);
+        let mut choices = choices(settings);
+        let general = choices.iter().rposition(|choice| choice.model.is_none());
+        let enabled = settings.get(&format!("/{ENABLED_SETTING}"));
+        Self {
+            window: general.and_then(|at| choices[at].tokens),
+            per_model: choices.split_off(general.map_or(0, |at| at + 1)),
+            percent: (settings.variable(PERCENT_VARIABLE))
+                .and_then(|value| value.trim().parse().ok())
+                .filter(|&percent| percent > 0.0 && percent <= 100.0),
+            disabled: DISABLING_VARIABLES.iter().any(|name| settings.is_set(name))
+                || enabled == Some(&Value::Bool(false)),
+            never_compacts: settings.is_set(NEVER_VARIABLE),
+            small_only: settings.is_set(SMALL_ONLY_VARIABLE),
+            asks_for_large: (settings.model()).is_some_and(|model| has_large_suffix(&model)),
+            declared_size: tokens(SIZE_VARIABLE),
+            max_output: tokens(OUTPUT_VARIABLE),
+        }
     }
 
-    fn read<'a>(
-        variable: impl Fn(&str) -> Option<String>,
-        setting: impl Fn(&str) -> Option<&'a Value>,
-    ) -> Self {
-        let is_set = |name: &str| variable(name).is_some_and(|value| !config::means_off(&value));
-        let key = |name: &str| setting(&format!("/{name}"));
-        // The client raises a variable that is too low, but ignores a setting that is.
-        let window = (variable(WINDOW_VARIABLE).and_then(|value| parse_tokens(&value)))
-            .map(|window| window.max(MIN_WINDOW))
-            .or_else(|| (key(WINDOW_SETTING)?.as_u64()).filter(|&window| window >= MIN_WINDOW));
-        let model = variable("ANTHROPIC_MODEL")
-            .or_else(|| key("model").and_then(Value::as_str).map(String::from));
-        Self {
-            window,
-            percent: (variable(PERCENT_VARIABLE).and_then(|value| value.trim().parse().ok()))
-                .filter(|&percent| percent > 0.0 && percent <= 100.0),
-            disabled: DISABLING_VARIABLES.into_iter().any(is_set)
-                || key(ENABLED_SETTING) == Some(&Value::Bool(false)),
-            small_only: is_set(SMALL_ONLY_VARIABLE),
-            asks_for_large: model.is_some_and(|model| has_large_suffix(&model)),
-        }
+    /// The window that is set for `model`, if one is.
+    pub fn window_for(&self, model: &str) -> Option<u64> {
+        let own = (self.per_model.iter()).rfind(|choice| choice.applies_to(model));
+        own.map_or(self.window, |choice| choice.tokens)
     }
 }
 
@@ -103,6 +236,11 @@ pub struct Point {
 
 /// The size of `model`'s context. A context that has held `seen` tokens is at least that large.
 pub fn context_size(model: &str, seen: u64, knobs: &Knobs) -> u64 {
+    let is_declared = knobs.never_compacts
+        || (is_foreign(model) && (knobs.small_only || !has_large_suffix(model)));
+    if let Some(size) = (knobs.declared_size).filter(|_| is_declared) {
+        return size;
+    }
     let offered = is_large_by_default(model) || has_large_suffix(model) || knobs.asks_for_large;
     if seen > SMALL || (offered && !knobs.small_only) {
         LARGE
@@ -123,14 +261,16 @@ pub fn point(model: &str, context_size: u64, knobs: &Knobs) -> Point {
     }
     let compacts_unasked = is_large_by_default(model)
         || (context_size <= SMALL && version(model).is_some_and(|version| version >= (4, 6)));
-    let window = match (knobs.window, knobs.percent) {
+    let window = match (knobs.window_for(model), knobs.percent) {
         (Some(window), _) => window,
         (None, _) if !compacts_unasked => return at(context_size, Trigger::WhenFull),
         // A percentage drops the default window, and so can make compaction come later.
         (None, Some(_)) => context_size,
+        (None, None) if is_foreign(model) => context_size,
         (None, None) => DEFAULT_WINDOW,
     };
-    let usable = window.min(context_size).saturating_sub(SUMMARY_ROOM);
+    let room = (knobs.max_output).map_or(SUMMARY_ROOM, |most| most.min(SUMMARY_ROOM));
+    let usable = window.min(context_size).saturating_sub(room);
     let share = (knobs.percent).map_or(usable, |percent| (usable as f64 * percent / 100.0) as u64);
     at(
         share.min(usable.saturating_sub(MARGIN)).max(1),
@@ -139,9 +279,37 @@ pub fn point(model: &str, context_size: u64, knobs: &Knobs) -> Point {
 }
 
 /// Whether `model` has the large context without [`LARGE_SUFFIX`]. A name with no version is an
-/// alias for a new model.
+/// alias for a new model, and the client assumes the same of a model that it does not know.
 pub fn is_large_by_default(model: &str) -> bool {
-    version(model).is_none_or(|version| version >= (4, 7))
+    is_foreign(model) || version(model).is_none_or(|version| version >= (4, 7))
+}
+
+/// In lower case, and without [`LARGE_SUFFIX`].
+fn bare(model: &str) -> String {
+    model.to_ascii_lowercase().replace(LARGE_SUFFIX, "")
+}
+
+/// Whether this is a gateway's own name, which the client cannot resolve to a Claude model.
+fn is_foreign(model: &str) -> bool {
+    let name = bare(model);
+    let mut aliases = FAMILIES.iter().chain(&OTHER_ALIASES);
+    !name.contains("claude-") && !aliases.any(|alias| *alias == name)
+}
+
+/// Whether a key of `modelSettings` is about `model`. A name also covers its dated, Bedrock and
+/// Vertex spellings, and an alias covers the new models of its family.
+fn names_model(key: &str, model: &str) -> bool {
+    let (key, model) = (bare(key), bare(model));
+    let is_kin = |family: &&str| key.contains(family) && model.contains(family);
+    let is_same_version = match (version(&key), version(&model)) {
+        (Some(one), Some(other)) => one == other,
+        _ => is_large_by_default(&key) && is_large_by_default(&model),
+    };
+    key == model
+        || (is_same_version
+            && FAMILIES.iter().any(is_kin)
+            && !is_foreign(&key)
+            && !is_foreign(&model))
 }
 
 fn has_large_suffix(model: &str) -> bool {
@@ -163,8 +331,8 @@ mod tests {
     use super::*;
 
     fn at(model: &str, settings: Value) -> (u64, Trigger) {
-        let variable = |name: &str| settings["env"][name].as_str().map(String::from);
-        let knobs = Knobs::read(variable, |key| settings.pointer(key));
+        let files = settings.as_array().cloned().unwrap_or(vec![settings]);
+        let knobs = Knobs::of(&Settings::of_values(files));
         let point = point(model, context_size(model, 0, &knobs), &knobs);
         (point.tokens, point.trigger)
     }
@@ -173,6 +341,7 @@ mod tests {
     fn the_point_is_where_the_real_client_compacts() {
         use Trigger::{Automatic, Off, WhenFull};
         let (opus, old) = ("claude-opus-5-6", "claude-sonnet-4-5-20250929");
+        let own = |key: &str, window: Value| json!({WINDOW_SETTING: 200_000, MODEL_SETTINGS: {key: {WINDOW_SETTING: window}}});
         #[rustfmt::skip]
         let cases = [
             (opus, json!({}), (367_000, Automatic)),
@@ -197,6 +366,21 @@ mod tests {
             (opus, json!({ENABLED_SETTING: false}), (LARGE, Off)),
             (opus, json!({"env": {"DISABLE_AUTO_COMPACT": "1"}}), (LARGE, Off)),
             (opus, json!({"env": {"DISABLE_COMPACT": "0", PERCENT_VARIABLE: "NaN"}}), (367_000, Automatic)),
+            (opus, own(opus, json!(600_000)), (567_000, Automatic)),
+            ("us.anthropic.claude-opus-5-6-v1:0", own(opus, json!(600_000)), (567_000, Automatic)),
+            (opus, own("Opus[1m]", json!(600_000)), (567_000, Automatic)),
+            (opus, own("claude-opus-5", json!(600_000)), (167_000, Automatic)),
+            (opus, own("claude-sonnet-5-6", json!(600_000)), (167_000, Automatic)),
+            (opus, own(opus, json!(50_000)), (167_000, Automatic)),
+            (opus, own(opus, json!("auto")), (367_000, Automatic)),
+            (opus, json!([own(opus, json!(600_000)), {WINDOW_SETTING: 300_000}]), (267_000, Automatic)),
+            (opus, json!([{WINDOW_SETTING: 300_000}, {WINDOW_SETTING: "auto"}]), (267_000, Automatic)),
+            ("my-gateway-4", json!({}), (967_000, Automatic)),
+            ("my-gateway-4", json!({"env": {SIZE_VARIABLE: "128000"}}), (95_000, Automatic)),
+            ("my-gateway-4[1m]", json!({"env": {SIZE_VARIABLE: "128000"}}), (967_000, Automatic)),
+            (opus, json!({"env": {SIZE_VARIABLE: "128000"}}), (367_000, Automatic)),
+            (opus, json!({"env": {SIZE_VARIABLE: "128000", NEVER_VARIABLE: "1"}}), (128_000, Off)),
+            (opus, json!({WINDOW_SETTING: 300_000, "env": {OUTPUT_VARIABLE: "8000"}}), (279_000, Automatic)),
         ];
         for (model, settings, expected) in cases {
             assert_eq!(at(model, settings.clone()), expected, "{model} {settings}");

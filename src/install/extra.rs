@@ -7,9 +7,11 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
-use super::record::Change;
+use super::editor::Editor;
+use super::record::{Change, Record};
 use super::{Target, json};
-use crate::host::settings::{self, Scope};
+use crate::host::deny::RETIRED_RULES;
+use crate::host::settings::{self, Scope, Settings};
 use crate::host::window;
 use crate::text;
 
@@ -32,11 +34,20 @@ macro_rules! template {
 }
 
 const EARLY_COMPACT: &str = "early-compact";
-pub(super) const MCP: &str = "mcp";
-static EXTRAS: [(&str, Source); 9] = [
+const MCP: &str = "mcp";
+const INSTANT_COMPACT: &str = "instant-compact";
+const CACHE_1H: &str = "cache-1h";
+const CACHE_5M: &str = "cache-5m";
+const DENY_SECRETS: &str = "deny-secrets";
+
+static EXTRAS: [(&str, Source); 12] = [
     (
         EARLY_COMPACT,
         Source::Settings(template!("early-compact.json")),
+    ),
+    (
+        INSTANT_COMPACT,
+        Source::Settings(template!("instant-compact.json")),
     ),
     (
         "terse",
@@ -50,13 +61,18 @@ static EXTRAS: [(&str, Source); 9] = [
         "thinking-cap",
         Source::Settings(template!("thinking-cap.json")),
     ),
-    ("cache-1h", Source::Settings(template!("cache-1h.json"))),
+    (CACHE_1H, Source::Settings(template!("cache-1h.json"))),
+    (CACHE_5M, Source::Settings(template!("cache-5m.json"))),
+    (
+        "tool-search",
+        Source::Settings(template!("tool-search.json")),
+    ),
     (
         "essential-traffic",
         Source::Settings(template!("essential-traffic.json")),
     ),
     (
-        "deny-secrets",
+        DENY_SECRETS,
         Source::Settings(template!("deny-secrets.json")),
     ),
     ("deny-noise", Source::Settings(template!("deny-noise.json"))),
@@ -109,14 +125,81 @@ fn parse_window(figure: &str) -> Result<u64> {
     })
 }
 
+/// The extras of an earlier install that a new one must bring up to date: the server, whose entry
+/// names a program that may have moved, and any that still has a retired rule.
+pub(super) fn to_refresh(record: &Record) -> Result<Vec<Extra>> {
+    let is_retired = |change: &Change| {
+        matches!(change, Change::Push { pointer, value, .. }
+            if pointer == "/permissions/deny" && RETIRED_RULES.iter().any(|rule| value == rule))
+    };
+    (record.changes.iter())
+        .filter(|(name, changes)| *name == MCP || changes.iter().any(is_retired))
+        .map(|(name, _)| name.parse())
+        .collect()
+}
+
 impl Extra {
-    pub(super) fn changes(&self, target: &Target) -> Result<Vec<Change>> {
+    /// Adds it to an install, or brings it up to date.
+    pub(super) fn add(&self, editor: &mut Editor, target: &Target) -> Result<()> {
+        match self.name {
+            INSTANT_COMPACT => ensure!(
+                target.scope != Scope::Project,
+                "instant-compact needs tare's mod, which a shared install does not have; use --user or --local"
+            ),
+            CACHE_1H => editor.sync(CACHE_5M, Vec::new())?,
+            CACHE_5M => editor.sync(CACHE_1H, Vec::new())?,
+            _ => {}
+        }
+        let present = editor.get(&target.settings, "")?.unwrap_or_default();
+        editor.remarks.extend(self.remarks(target));
+        editor.sync(self.name, self.changes(target, &present)?)
+    }
+
+    /// Sets the keys of the `present` settings that would outrank a template's own.
+    fn outrank(&self, template: &mut Value, present: &Value) {
+        if let Some(window) = self.window {
+            template[window::WINDOW_SETTING] = window.into();
+            for model in window::models_with_own(present) {
+                template[window::MODEL_SETTINGS][model][window::WINDOW_SETTING] = window.into();
+            }
+        } else if self.name == CACHE_1H {
+            settings::lengthen_cache(template, present);
+        }
+    }
+
+    /// What the user should know of the settings around this one.
+    fn remarks(&self, target: &Target) -> Vec<String> {
+        let settings = Settings::load(&target.project);
+        let wins = |choice: &window::Choice| match choice.scope {
+            Some(scope) if scope == target.scope => choice.model.is_some() && self.window.is_none(),
+            scope => scope.is_none_or(|scope| scope > target.scope),
+        };
+        let remark = |choice: window::Choice| {
+            let cure = match choice.scope == Some(target.scope) {
+                true => "; `--with early-compact=TOKENS` replaces it too",
+                false => "",
+            };
+            format!("{} still outranks early-compact{cure}.", choice.set_by)
+        };
+        match self.name {
+            EARLY_COMPACT => window::choices(&settings)
+                .into_iter()
+                .filter(wins)
+                .map(remark)
+                .collect(),
+            DENY_SECRETS if settings.has_sandbox() => vec![
+                "In the sandbox no program can read a denied file, such as .env or ~/.netrc."
+                    .into(),
+            ],
+            _ => Vec::new(),
+        }
+    }
+
+    fn changes(&self, target: &Target, present: &Value) -> Result<Vec<Change>> {
         Ok(match self.source {
             Source::Settings(template) => {
                 let mut template: Value = serde_json::from_str(template)?;
-                if let Some(window) = self.window {
-                    template[window::WINDOW_SETTING] = window.into();
-                }
+                self.outrank(&mut template, present);
                 leaves(&target.settings, "", template)
             }
             Source::File(path, text) => vec![Change::File {

@@ -19,7 +19,7 @@ pub use extra::Extra;
 pub(crate) use purge::purge;
 
 use crate::host::registration::{self, HOOK_PROGRAM};
-use crate::host::settings::Scope;
+use crate::host::settings::{self, Scope};
 use crate::state::{self, Project, Stored};
 use draft::Draft;
 use editor::Editor;
@@ -35,12 +35,32 @@ pub struct Target {
 }
 
 impl Target {
-    /// For the project of the working folder.
+    /// For the project of the working folder. The client reads shared settings only from where it
+    /// starts, so a subfolder with settings of its own gets its own install.
     pub fn here(scope: Scope) -> Result<Self> {
-        let project = match scope {
-            Scope::User => PathBuf::new(),
-            _ => Project::current()?.root,
-        };
+        if scope == Scope::User {
+            return Self::at(scope, PathBuf::new());
+        }
+        let project = Project::current()?;
+        match scope {
+            Scope::Project => Self::at(scope, settings::shared_folder(&project)),
+            _ => Self::at(scope, project.root),
+        }
+    }
+
+    /// The install to take out: this one, or if a subfolder has none, the one at the project's top.
+    fn installed(&self) -> Result<Self> {
+        let has_hooks = |value: Value| registration::has_hooks(&value);
+        if self.scope != Scope::Project
+            || Record::load(self)? != Record::empty(self)
+            || settings::read(&self.settings)?.is_some_and(has_hooks)
+        {
+            return Ok(self.clone());
+        }
+        Self::at(self.scope, Project::of(&self.project).root)
+    }
+
+    fn at(scope: Scope, project: PathBuf) -> Result<Self> {
         let settings = std::path::absolute(scope.file(&project)?)?;
         Ok(Self {
             scope,
@@ -97,14 +117,8 @@ pub fn install(
     let program = hook_program()?;
     edit(target, dry_run, |editor| {
         core::add(editor, target, &program)?;
-        // The server's entry names this program, which may have moved.
-        let server = editor
-            .record
-            .changes
-            .contains_key(extra::MCP)
-            .then(|| extra::MCP.parse());
-        for extra in server.transpose()?.iter().chain(extras) {
-            editor.sync(extra.name, extra.changes(target)?)?;
+        for extra in extra::to_refresh(&editor.record)?.iter().chain(extras) {
+            extra.add(editor, target)?;
         }
         if owns_programs {
             editor
@@ -119,12 +133,13 @@ pub fn install(
 /// Adds optional settings alone, such as `"early-compact=150000".parse()?`.
 pub(crate) fn set_option(target: &Target, extras: &[Extra], dry_run: bool) -> Result<Outcome> {
     edit(target, dry_run, |editor| {
-        (extras.iter()).try_for_each(|extra| editor.sync(extra.name, extra.changes(target)?))
+        (extras.iter()).try_for_each(|extra| extra.add(editor, target))
     })
 }
 
 /// Takes back `only` these extras, or with none named, everything.
 pub fn uninstall(target: &Target, only: &[Extra], dry_run: bool) -> Result<Outcome> {
+    let target = &target.installed()?;
     edit(target, dry_run, |editor| {
         if !only.is_empty() {
             return (only.iter()).try_for_each(|extra| editor.sync(extra.name, Vec::new()));
@@ -163,6 +178,14 @@ fn edit(
         ..
     } = editor;
     if !dry_run {
+        // Only an install writes there, and this one holds the lock: any other was killed.
+        let folders = settings::edited_folders(&target.project);
+        for leftover in folders
+            .iter()
+            .flat_map(|folder| state::staged_files(folder))
+        {
+            let _ = fs::remove_file(leftover);
+        }
         record.folders.extend(draft.new_folders());
         // Whenever this is killed, the record on disk covers what is in the files.
         before.union(&record).save()?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Stored, append, digest};
+use super::{Deadline, Stored, append, digest};
 
 const LISTS: &str = "context";
 
@@ -26,19 +26,24 @@ impl Conversation {
         })
     }
 
-    /// Removes the memory of conversations that have been idle for two weeks.
-    pub fn expire() -> Result<()> {
+    /// Removes the memory of conversations that have been idle for two weeks, for as long as one
+    /// [`Deadline`] allows.
+    pub fn expire() {
         const MAX_AGE: Duration = Duration::from_hours(14 * 24);
         let is_idle = |path: &Path| {
             let modified = fs::metadata(path).and_then(|entry| entry.modified());
             modified.map_or(true, |time| time.elapsed().is_ok_and(|age| age > MAX_AGE))
         };
-        for folder in fs::read_dir(Self::all()?).into_iter().flatten().flatten() {
+        let folders = Self::all()
+            .into_iter()
+            .flat_map(fs::read_dir)
+            .flatten()
+            .flatten();
+        for folder in Deadline::start().limit(folders) {
             if is_idle(&folder.path()) && is_idle(&folder.path().join(LISTS)) {
                 let _ = fs::remove_dir_all(folder.path());
             }
         }
-        Ok(())
     }
 
     /// The folder that holds every conversation's.

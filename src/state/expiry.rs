@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
@@ -12,7 +12,26 @@ pub struct Bounds {
     pub files: usize,
 }
 
-/// Removes the files directly in `folder` that are out of bounds, oldest first.
+/// When a piece of clearing up must stop. A hook has a deadline, and what is left can wait for the
+/// next one.
+#[derive(Clone, Copy, Debug)]
+pub struct Deadline(Instant);
+
+impl Deadline {
+    pub fn start() -> Self {
+        Self(Instant::now() + Duration::from_millis(40))
+    }
+
+    /// `items` until the time is up. The first always comes, so that each call makes progress.
+    pub fn limit<T>(self, items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+        (items.into_iter().enumerate())
+            .take_while(move |(done, _)| *done == 0 || Instant::now() < self.0)
+            .map(|(_, item)| item)
+    }
+}
+
+/// Removes the files directly in `folder` that are out of bounds, oldest first, for as long as one
+/// [`Deadline`] allows.
 pub fn expire(folder: &Path, bounds: Bounds) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut files: Vec<_> = entries
@@ -23,13 +42,14 @@ pub fn expire(folder: &Path, bounds: Bounds) {
         .collect();
     files.sort_by_key(|(modified, ..)| Reverse(*modified));
     let mut total = 0;
-    for (newer, (modified, bytes, path)) in files.into_iter().enumerate() {
+    let kept = (files.iter().take(bounds.files)).take_while(|(modified, bytes, _)| {
         total += bytes;
-        let is_old = modified.elapsed().is_ok_and(|age| age > bounds.age);
-        if is_old || total > bounds.bytes || newer >= bounds.files {
-            // Another hook may have removed it first.
-            let _ = fs::remove_file(path);
-        }
+        total <= bounds.bytes && !modified.elapsed().is_ok_and(|age| age > bounds.age)
+    });
+    let kept = kept.count();
+    for (.., path) in Deadline::start().limit(files[kept..].iter().rev()) {
+        // Another hook may have removed it first.
+        let _ = fs::remove_file(path);
     }
 }
 

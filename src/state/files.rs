@@ -4,9 +4,17 @@ use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
+
+use super::expiry::Deadline;
+
+/// A file is written under this prefix and six letters or digits, and then renamed.
+const STAGED_PREFIX: &str = ".tare-";
+/// A staged file that nothing has written to for this long has lost its writer.
+const ABANDONED_AFTER: Duration = Duration::from_mins(10);
 
 /// Creates a private folder and its parents.
 pub fn create_dir(path: &Path) -> Result<()> {
@@ -57,10 +65,36 @@ pub fn lock(path: &Path) -> Result<File> {
 
 fn staged(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<NamedTempFile> {
     let mut file = with_parent(path, |parent| {
-        NamedTempFile::with_prefix_in(".tare-", parent)
+        NamedTempFile::with_prefix_in(STAGED_PREFIX, parent)
     })?;
     fill(file.as_file_mut()).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(file)
+}
+
+/// The files in `folder` that a write has staged and not renamed.
+pub fn staged_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_staged = |entry: &fs::DirEntry| {
+        let name = entry.file_name();
+        let random = name
+            .as_encoded_bytes()
+            .strip_prefix(STAGED_PREFIX.as_bytes());
+        random.is_some_and(|it| it.len() == 6 && it.iter().all(u8::is_ascii_alphanumeric))
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(is_staged).map(|entry| entry.path())
+}
+
+/// Removes what killed writes left in `folder`.
+pub fn remove_abandoned(folder: &Path) {
+    let is_abandoned = |path: &PathBuf| {
+        let modified = fs::metadata(path).and_then(|file| file.modified());
+        modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED_AFTER))
+    };
+    for path in Deadline::start().limit(staged_files(folder).filter(is_abandoned)) {
+        // Another hook may have removed it first.
+        let _ = fs::remove_file(path);
+    }
 }
 
 fn commit(file: NamedTempFile, path: &Path) -> Result<()> {
@@ -87,6 +121,7 @@ pub fn write_durable(path: &Path, bytes: &[u8]) -> Result<()> {
 /// As [`write_durable`], for a file that the user looks after: a link stays a link, and the mode stays.
 pub fn replace_users_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let target = link_target(path);
+    target.parent().inspect(|folder| remove_abandoned(folder));
     let file = staged(&target, |file| file.write_all(bytes))?;
     if let Ok(old) = fs::metadata(&target) {
         file.as_file().set_permissions(old.permissions())?;

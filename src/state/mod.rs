@@ -16,10 +16,13 @@ use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 
 pub use conversation::Conversation;
-pub(crate) use expiry::Bounds;
 pub use expiry::expire;
+pub(crate) use expiry::{Bounds, Deadline};
 pub use files::{append, create_dir, lock, write_cache};
-pub(crate) use files::{open_private, replace_users_file, write_cache_with, write_durable};
+pub(crate) use files::{
+    open_private, remove_abandoned, replace_users_file, staged_files, write_cache_with,
+    write_durable,
+};
 pub use log::{log, log_path, logged};
 pub use memory::Memory;
 pub use names::Stored;

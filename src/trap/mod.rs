@@ -13,22 +13,63 @@ use anyhow::{Context, Result};
 use crate::host::shell;
 use crate::state;
 
-/// Works in bash and zsh, under `set -eux`, when run twice, and beside another trap.
+/// Works in bash and zsh, under `set -eux`, when run twice, and beside another trap. In any other
+/// shell it does nothing.
 const SCRIPT: &str = include_str!("trap.sh");
 
-/// How the script starts.
+/// How the script of every release starts, and how it ends.
 pub(crate) const SIGNATURE: &str = "# tare:";
+const ENDING: &str = "\nfi\n";
+
+/// The first version of bash in which the script sets the trap.
+pub(crate) const OLDEST_BASH: [u32; 2] = [4, 4];
+
+/// The variables by which tare finds its own files.
+const PLACES: [&str; 6] = [
+    "HOME",
+    "TARE_STATE_DIR",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+    "XDG_CACHE_HOME",
+    "XDG_STATE_HOME",
+];
 
 /// Makes the client set the trap before each command of this conversation.
 pub fn set(hook_program: &Path) -> Result<()> {
-    let program = hook_program
-        .to_str()
-        .context("tare-hook's path is not UTF-8")?;
-    let script = SCRIPT.replace("TARE_HOOK", &shlex::try_quote(program)?);
+    let script = script(hook_program)?;
     for file in shell::shell_prelude_files() {
-        if !fs::read_to_string(&file).is_ok_and(|present| present.contains(&script)) {
-            state::append(&file, format!("\n{script}").as_bytes())?;
+        let present = fs::read_to_string(&file).unwrap_or_default();
+        if present.contains(&script) {
+            continue;
+        }
+        // A resumed conversation still has the script of the release that it began with.
+        match without_script(&present) {
+            Some(rest) => fs::write(&file, format!("{}\n{script}", rest.trim_end()))
+                .with_context(|| format!("cannot write {}", file.display()))?,
+            None => state::append(&file, format!("\n{script}").as_bytes())?,
         }
     }
     Ok(())
+}
+
+/// With this hook's own places written in, so that the trap uses the same files as the hooks.
+fn script(hook_program: &Path) -> Result<String> {
+    let program = hook_program
+        .to_str()
+        .context("tare-hook's path is not UTF-8")?;
+    let mut places = Vec::new();
+    for name in PLACES.into_iter().chain(shell::CLIENT_VARIABLES) {
+        let value = state::variable(name).unwrap_or_default();
+        places.push(format!("{name}={}", shlex::try_quote(&value)?));
+    }
+    let (before, after) = (SCRIPT.split_once("TARE_PLACES")).context("the script has no places")?;
+    let after = after.replace("TARE_HOOK", &shlex::try_quote(program)?);
+    Ok([before, &places.join(" "), &after].concat())
+}
+
+/// `prelude` less every script of tare's, or `None` if it has none.
+fn without_script(prelude: &str) -> Option<String> {
+    let (before, rest) = prelude.split_once(SIGNATURE)?;
+    let (_, after) = rest.split_once(ENDING)?;
+    Some(before.to_owned() + &without_script(after).unwrap_or_else(|| after.to_owned()))
 }

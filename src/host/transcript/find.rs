@@ -8,8 +8,6 @@ use walkdir::WalkDir;
 
 use crate::host::settings;
 
-/// The client cuts a project folder's name here, and adds a hash.
-const MAX_SLUG_BYTES: usize = 200;
 const ADVICE: &str = "give the path of a transcript or of a folder that holds some";
 
 /// The error for places that hold no transcript.
@@ -106,21 +104,10 @@ pub fn parent_transcript(file: &Path) -> Option<PathBuf> {
 
 /// The folder, under `projects`, of conversations that began in `cwd`. It need not exist.
 pub fn project_folder(projects: &Path, cwd: &Path) -> PathBuf {
-    let keep = |unit: u16| {
-        u8::try_from(unit)
-            .ok()
-            .filter(u8::is_ascii_alphanumeric)
-            .map_or('-', char::from)
-    };
-    let slug: String = cwd.to_string_lossy().encode_utf16().map(keep).collect();
-    let shortened = (slug.len() > MAX_SLUG_BYTES).then(|| {
-        let start = &slug.as_bytes()[..MAX_SLUG_BYTES];
-        let mut folders = fs::read_dir(projects).ok()?.flatten();
-        folders.find(|folder| folder.file_name().as_encoded_bytes().starts_with(start))
-    });
-    shortened
-        .flatten()
-        .map_or_else(|| projects.join(&slug), |folder| folder.path())
+    settings::project_folder_name().map_or_else(
+        || settings::folder_named_after(projects, cwd),
+        |name| projects.join(name),
+    )
 }
 
 /// The conversations in a project's folder, the most recently written first.
