@@ -91,6 +91,28 @@ fn the_hour_long_cache_is_asked_for() {
 
 #[test]
 #[ignore = "needs the real client: run tests/client/run"]
+fn each_cache_lifetime_wins_over_what_was_set_before() {
+    let rig = Rig::new().with_settings(json!({"promptCacheTtl": "5m"}));
+    for (extra, is_long) in [("cache-1h", true), ("cache-5m", false), ("cache-1h", true)] {
+        rig.tare(&["install", "--with", extra]);
+        let request = first_request(&rig, &[]).to_string();
+        assert_eq!(request.contains(r#""ttl":"1h""#), is_long, "{extra}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real client: run tests/client/run"]
+fn tool_search_defers_tools() {
+    let has_search = without_and_with("tool-search", |rig| {
+        let rig = rig.with_env("ENABLE_TOOL_SEARCH", "false");
+        let tools = first_request(&rig, &[])["tools"].take();
+        (tools.as_array().unwrap().iter()).any(|tool| tool["name"] == "ToolSearch")
+    });
+    assert_eq!(has_search, [false, true]);
+}
+
+#[test]
+#[ignore = "needs the real client: run tests/client/run"]
 fn essential_traffic_changes_the_system_prompt() {
     let [without, with] = without_and_with("essential-traffic", |mut rig| {
         rig.sandbox

@@ -35,11 +35,7 @@ fn in_zsh() {
 #[test]
 #[ignore = "needs the real client: run tests/client/run"]
 fn in_the_sandbox() {
-    let sandbox =
-        json!({"enabled": true, "failIfUnavailable": true, "allowUnsandboxedCommands": false});
-    let rig =
-        Rig::new().with_settings(json!({"sandbox": sandbox, "permissions": {"allow": ["Bash"]}}));
-    let rig = with_suites(rig.installed());
+    let rig = with_suites(Rig::new().sandboxed().installed());
     rig.model.script([bash("touch ~/outside")]);
     assert_shortens(&rig, &[]);
     assert!(

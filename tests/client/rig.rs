@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::ops::Deref;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
@@ -13,16 +13,60 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::model::{Kind, Model, flat};
-use crate::support::{Sandbox, TARE};
+use crate::support::{Sandbox, TARE, stdout};
 
 const PATIENCE: Duration = Duration::from_secs(180);
 
 /// A [`Sandbox`] whose every command has the model's address and a dummy key, and finds `tare`
 /// and the project's `bin/` on its PATH.
 pub struct Rig {
+    mounts: Mounts,
     pub sandbox: Sandbox,
     pub model: Model,
     pub client: PathBuf,
+}
+
+/// Where the client looks for managed settings.
+const POLICY_FOLDER: &str = "/etc/claude-code";
+
+/// Mounts that only this test's thread and its children see.
+#[derive(Default)]
+struct Mounts(Vec<PathBuf>);
+
+impl Mounts {
+    fn add(&mut self, args: &[&str], target: &Path) {
+        if self.0.is_empty() {
+            // SAFETY: the call takes no pointer, and changes only this thread's view of the mounts.
+            #[cfg(target_os = "linux")]
+            let is_own = unsafe { libc::unshare(libc::CLONE_NEWNS) } == 0;
+            #[cfg(not(target_os = "linux"))]
+            let is_own = false;
+            assert!(is_own, "cannot make a mount namespace");
+            stdout(
+                Command::new("mount")
+                    .args(["--make-rprivate", "/"])
+                    .output()
+                    .unwrap(),
+            );
+        }
+        stdout(
+            Command::new("mount")
+                .args(args)
+                .arg(target)
+                .output()
+                .unwrap(),
+        );
+        self.0.push(target.to_owned());
+    }
+}
+
+impl Drop for Mounts {
+    /// The next test may run on the same thread.
+    fn drop(&mut self) {
+        for target in self.0.iter().rev() {
+            let _ = Command::new("umount").arg("--lazy").arg(target).status();
+        }
+    }
 }
 
 impl Deref for Rig {
@@ -76,6 +120,7 @@ impl Rig {
             .with_env("DISABLE_AUTOUPDATER", "1");
         let client = std::env::var_os(variable).expect(variable).into();
         Self {
+            mounts: Mounts::default(),
             sandbox,
             model,
             client,
@@ -94,6 +139,46 @@ impl Rig {
             format!("{settings:#}\n"),
         );
         self
+    }
+
+    /// Gives the client and tare these managed settings, in a mount namespace of this thread's own.
+    /// More files can be written to [`Self::policy_folder`].
+    pub fn with_policy(mut self, settings: Value) -> Self {
+        let folder = self.policy_folder();
+        self.write(folder.join("managed-settings.json"), settings.to_string());
+        if !Path::new(POLICY_FOLDER).exists() {
+            let layers = format!("lowerdir={}/etc:/etc", self.root.display());
+            (self.mounts).add(
+                &["-t", "overlay", "-o", &layers, "overlay"],
+                Path::new("/etc"),
+            );
+        }
+        (self.mounts).add(
+            &["--bind", folder.to_str().unwrap()],
+            Path::new(POLICY_FOLDER),
+        );
+        self
+    }
+
+    pub fn policy_folder(&self) -> PathBuf {
+        self.root.join(&POLICY_FOLDER[1..])
+    }
+
+    /// Puts a disk of `size`, such as `1m`, at `folder`.
+    pub fn with_disk(mut self, folder: &Path, size: &str) -> Self {
+        fs::create_dir_all(folder).unwrap();
+        (self.mounts).add(
+            &["-t", "tmpfs", "-o", &format!("size={size}"), "tmpfs"],
+            folder,
+        );
+        self
+    }
+
+    /// Settings that run every command in the sandbox, with no prompt.
+    pub fn sandboxed(self) -> Self {
+        let sandbox =
+            json!({"enabled": true, "failIfUnavailable": true, "allowUnsandboxedCommands": false});
+        self.with_settings(json!({"sandbox": sandbox, "permissions": {"allow": ["Bash"]}}))
     }
 
     /// Settings that allow these tools or rules.
@@ -115,7 +200,12 @@ impl Rig {
 
     /// Starts a headless client with more arguments.
     pub fn start(&self, args: &[&str]) -> Conversation {
+        self.start_in(&self.project, args)
+    }
+
+    pub fn start_in(&self, folder: &Path, args: &[&str]) -> Conversation {
         let mut child = (self.command(&self.client))
+            .current_dir(folder)
             .args(["-p", "--verbose", "--input-format", "stream-json"])
             .args(["--output-format", "stream-json"])
             .args(args)
@@ -132,6 +222,11 @@ impl Rig {
             rows.try_for_each(|row: Value| sender.send(row))
         });
         Conversation { child, rows }
+    }
+
+    /// A new client's answer to one control request.
+    pub fn ask(&self, args: &[&str], subtype: &str) -> Value {
+        self.start(args).ask(subtype)
     }
 
     /// One whole conversation. Gives each prompt's `result` row.
@@ -186,6 +281,12 @@ impl Conversation {
     pub fn say(&mut self, prompt: &str) -> Value {
         self.send(json!({"type": "user", "message": {"role": "user", "content": prompt}}));
         self.wait_for(|row| row["type"] == "result")
+    }
+
+    /// The answer to a control request, such as `get_context_usage` or `get_settings`.
+    pub fn ask(&mut self, subtype: &str) -> Value {
+        self.send(json!({"type": "control_request", "request_id": subtype, "request": {"subtype": subtype}}));
+        self.wait_for(|row| row["type"] == "control_response")["response"]["response"].take()
     }
 
     pub fn send(&mut self, row: Value) {

@@ -85,6 +85,26 @@ fn settings_that_do_nothing_or_work_against_tare_are_named() {
             json!({"env": {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "50"}}),
             "can make compaction later",
         ),
+        (
+            json!({"autoCompactWindow": 150_000, "modelSettings": {"opus": {"autoCompactWindow": 600_000}}}),
+            "is 600000, and outranks autoCompactWindow = 150000",
+        ),
+        (
+            json!({"modelSettings": {"opus": {"autoCompactWindow": "600k"}}}),
+            "ignores modelSettings.opus.autoCompactWindow",
+        ),
+        (
+            json!({"promptCacheTtl": "5m", "env": {"ENABLE_PROMPT_CACHING_1H": "1"}}),
+            "since promptCacheTtl asks for five minutes",
+        ),
+        (
+            json!({"sandbox": {"enabled": true}, "permissions": {"deny": ["Read(**/*.pem)"]}}),
+            "sandboxed programs cannot open",
+        ),
+        (
+            json!({"disableSkillShellExecution": true}),
+            "slash commands",
+        ),
         (json!({"disableAllHooks": true}), "disableAllHooks"),
         (
             json!({"env": {"TARE_READ": "off"}}),

@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{Sandbox, TARE, pipe, stdout};
+use crate::support::{SESSION, Sandbox, TARE, TARE_HOOK, bash_result, pipe, stdout};
 
 fn texts(sandbox: &Sandbox) -> Vec<String> {
     let listed = sandbox.tare_json(&["note", "list", "--json"]);
@@ -178,4 +178,44 @@ fn a_prompt_recalls_the_notes_that_match_once_and_with_credentials_masked() {
     assert_eq!(recalled("center the login button"), None);
     sandbox.hook("PreCompact", json!({"trigger": "auto"}));
     assert!(recalled(prompt).is_some());
+}
+
+#[test]
+fn where_the_notes_cannot_be_written_a_change_waits_for_the_next_hook() {
+    let sandbox = Sandbox::new().with_env("TARE_AUTOCONTEXT", "0");
+    let lock = file(&sandbox).with_extension("lock");
+    fs::remove_file(&lock).unwrap();
+    fs::create_dir(&lock).unwrap();
+    let start = sandbox.payload("SessionStart", json!({"source": "startup"}));
+    let mut hook = sandbox.command(TARE_HOOK);
+    stdout(pipe(
+        hook.env("CLAUDE_PROJECT_DIR", &sandbox.project),
+        start.to_string().as_bytes(),
+    ));
+    assert!(
+        sandbox
+            .tare_error(&["note", "add", "in no conversation"])
+            .contains("cannot write")
+    );
+
+    let mut sandbox = sandbox.with_env("CLAUDE_CODE_SESSION_ID", SESSION);
+    assert_eq!(
+        sandbox.tare(&["note", "add", "second"]),
+        "Saved note 2: second\n"
+    );
+    sandbox.tare(&["note", "remove", "1"]);
+    assert!(
+        sandbox
+            .tare_error(&["note", "pin", "1"])
+            .contains("no note 1")
+    );
+    assert_eq!(texts(&sandbox), ["second"]);
+
+    sandbox.env.pop();
+    fs::remove_dir(&lock).unwrap();
+    assert_eq!(texts(&sandbox), ["first"]);
+    for _ in 0..2 {
+        sandbox.hook("PostToolUse", bash_result("tare note list", ""));
+        assert_eq!(texts(&sandbox), ["second"]);
+    }
 }
