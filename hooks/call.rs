@@ -6,7 +6,7 @@ use tare::host::hook::Payload;
 use tare::host::scratch::Scratch;
 use tare::ledger;
 use tare::policy::{self, Decision, Event, Live, Site};
-use tare::state::{Conversation, Project, logged};
+use tare::state::{Conversation, Memory, NoMemory, Project, logged};
 use tare::trap::spool;
 
 use crate::process;
@@ -43,9 +43,13 @@ impl<'a> Call<'a> {
     }
 
     pub fn decide(&mut self, event: Event) -> Result<()> {
-        let mut memory =
-            Conversation::new(&self.payload.conversation, self.payload.agent.as_deref())?;
-        let decision = policy::decide(event, &self.config, &mut memory, &self.world())?;
+        let mut conversation =
+            Conversation::new(&self.payload.conversation, self.payload.agent.as_deref());
+        let memory: &mut dyn Memory = match &mut conversation {
+            Ok(conversation) => conversation,
+            Err(_) => &mut NoMemory,
+        };
+        let decision = policy::decide(event, &self.config, memory, &self.world())?;
         self.decided.reply.add(decision.reply);
         self.decided.entries.extend(decision.entries);
         Ok(())

@@ -1,7 +1,5 @@
 //! `tare-hook squeeze CODE SCRIPT`, run by the exit trap with the command's own stdout.
 
-use std::collections::HashMap;
-
 use anyhow::{Context, Result};
 use tare::config::Config;
 use tare::host::capture::Capture;
@@ -11,7 +9,7 @@ use tare::host::settings::Settings;
 use tare::ledger;
 use tare::originals::Output;
 use tare::policy::{self, Event, Live, Printed, Site};
-use tare::state::Project;
+use tare::state::{NoMemory, Project};
 use tare::trap::health::{self, Outcome};
 use tare::trap::{pending, spool};
 
@@ -45,12 +43,7 @@ pub fn run(code: &str, script: &str) -> Result<()> {
         transcript: &pending.transcript,
     });
     // In the sandbox the conversation's memory cannot be written, and a short form needs none.
-    let decision = policy::decide(
-        Event::Printed(printed),
-        &config,
-        &mut HashMap::new(),
-        &world,
-    )?;
+    let decision = policy::decide(Event::Printed(printed), &config, &mut NoMemory, &world)?;
     let Some(Action::ReplaceOutput(text)) = decision.reply.action else {
         return Ok(());
     };

@@ -32,6 +32,21 @@ impl Memory for Conversation {
     }
 }
 
+/// For where nothing can be written.
+pub struct NoMemory;
+
+impl Memory for NoMemory {
+    fn recall(&self, _: &str) -> String {
+        String::new()
+    }
+
+    fn remember(&mut self, _: &str, _: &str) {}
+
+    fn forget(&mut self, _: &str) {}
+
+    fn forget_all(&mut self) {}
+}
+
 impl Memory for HashMap<String, String> {
     fn recall(&self, list: &str) -> String {
         self.get(list).cloned().unwrap_or_default()

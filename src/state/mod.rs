@@ -24,7 +24,7 @@ pub(crate) use files::{
     write_durable,
 };
 pub use log::{log, log_path, logged};
-pub use memory::Memory;
+pub use memory::{Memory, NoMemory};
 pub use names::Stored;
 pub use project::Project;
 

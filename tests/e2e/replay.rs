@@ -18,7 +18,8 @@ fn passing_tests() -> String {
 
 /// The report on a conversation that begins with a request of 50k tokens.
 fn replay(build: impl FnOnce(&mut Transcript)) -> Value {
-    let sandbox = Sandbox::new();
+    // A hint names this folder, so a random one would change the figures by a token or two.
+    let sandbox = Sandbox::new().with_env("CLAUDE_CODE_TMPDIR", "/absent");
     let mut transcript = Transcript::new("a");
     build(transcript.request(50_000));
     transcript.write(&sandbox.project);

@@ -12,8 +12,15 @@ use std::process::{Command, Output, Stdio};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub const TARE: &str = env!("CARGO_BIN_EXE_tare");
-pub const TARE_HOOK: &str = env!("CARGO_BIN_EXE_tare-hook");
+/// The programs under test: those just built, unless `dist/check` names those of a package.
+pub const TARE: &str = match option_env!("TARE_TEST_TARE") {
+    Some(path) => path,
+    None => env!("CARGO_BIN_EXE_tare"),
+};
+pub const TARE_HOOK: &str = match option_env!("TARE_TEST_TARE_HOOK") {
+    Some(path) => path,
+    None => env!("CARGO_BIN_EXE_tare-hook"),
+};
 pub const SESSION: &str = "11111111-2222-3333-4444-555555555555";
 
 pub struct Sandbox {

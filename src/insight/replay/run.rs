@@ -109,6 +109,18 @@ impl<'a> Run<'a> {
         self.effects.push(Effect { step, item, tokens });
     }
 
+    /// Makes one of the effects from `first` on, which a report should count as one event.
+    fn join_effects(&mut self, first: usize) {
+        let tokens = self.effects[first..]
+            .iter()
+            .map(|effect| effect.tokens)
+            .sum();
+        self.effects.truncate(first + 1);
+        if let Some(effect) = self.effects.get_mut(first) {
+            effect.tokens = tokens;
+        }
+    }
+
     pub fn request(&mut self, step: usize) {
         self.step = step;
         self.cuts.retain(|cut| step - cut.step <= CUT_REACH);
@@ -145,7 +157,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn read(&mut self, result: u32, whole: Lines) {
-        let path = whole.path;
+        let (path, first) = (whole.path, self.effects.len());
         let world = Recorded {
             text: Some(whole.content),
             packet: None,
@@ -174,11 +186,12 @@ impl<'a> Run<'a> {
             .reply
             .context;
         let whole_tokens = read_tokens(whole.content);
-        let spared = whole_tokens as i64 - read_tokens(content) as i64;
-        match self.effects.last_mut().filter(|_| note.is_some()) {
-            Some(effect) => effect.tokens -= spared,
-            None => self.effect(self.step, Item::Read, -spared),
-        }
+        self.effect(
+            self.step,
+            Item::Read,
+            read_tokens(content) as i64 - whole_tokens as i64,
+        );
+        self.join_effects(first);
         let kept = [content, note.get_or_insert_default()].join("\n");
         self.cut(result, kept, whole_tokens, Some(path.to_owned()));
         self.limited.insert(path.to_owned(), whole_tokens);
@@ -239,8 +252,10 @@ impl<'a> Run<'a> {
             text: None,
             packet: Some(packet),
         };
+        let first = self.effects.len();
         self.decide(Event::BeforeCompaction, world);
         self.decide(Event::AfterCompaction, world);
+        self.join_effects(first);
     }
 
     pub fn into_effects(mut self) -> Vec<Effect> {
