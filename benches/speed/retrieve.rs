@@ -8,7 +8,7 @@ use crate::measure::{compare, process, time};
 use crate::support::{Sandbox, TARE};
 
 /// For each file, one unit of code with `N` where its number goes.
-const UNITS: [(&str, &str); 6] = [
+const UNITS: [(&str, &str); 11] = [
     (
         "shop.py",
         "class OrderN(Base):\n    \"\"\"An order.\"\"\"\n\n    @cached\n    def total(self, rate=2):\n        lines = [line.price * rate for line in self.lines if line.open]\n        if not lines:\n            raise ValueError(\"empty\")\n        return money.round(sum(lines), places=2)\n\n",
@@ -32,6 +32,26 @@ const UNITS: [(&str, &str); 6] = [
     (
         "shop.cpp",
         "// Adds up.\nint OrderN::total(int rate) const {\n  int sum = 0;\n  for (const auto& line : lines_) {\n    sum += line.price() * rate;\n  }\n  if (sum == 0) throw Empty(\"empty\");\n  return money::round(sum, 2);\n}\n\n",
+    ),
+    (
+        "Shop.cs",
+        "/// <summary>An order.</summary>\nclass OrderN : Base {\n  [Pure]\n  public int total(int rate) {\n    var sum = 0;\n    foreach (var line in Lines) {\n      sum += line.Price() * rate;\n    }\n    return Money.Round(sum, 2);\n  }\n}\n",
+    ),
+    (
+        "shop.rb",
+        "# An order.\nclass OrderN < Base\n  attr_reader :lines\n\n  def total(rate = 2)\n    prices = lines.select(&:open?).map { |line| line.price * rate }\n    raise Empty, 'empty' if prices.empty?\n    Money.round(prices.sum, places: 2)\n  end\nend\n",
+    ),
+    (
+        "shop.php",
+        "<?php\n/** An order. */\nclass OrderN extends Base {\n  public function total(int $rate): int {\n    $sum = 0;\n    foreach ($this->lines as $line) {\n      $sum += $line->price() * $rate;\n    }\n    return Money::round($sum, 2);\n  }\n} ?>\n",
+    ),
+    (
+        "Shop.kt",
+        "/** An order. */\nclass OrderN(val lines: List<Line>) : Base() {\n  fun total(rate: Int = 2): Int {\n    val prices = lines.filter { it.open }.map { it.price * rate }\n    if (prices.isEmpty()) {\n      throw Empty(\"empty\")\n    }\n    return Money.round(prices.sum(), 2)\n  }\n}\n",
+    ),
+    (
+        "Shop.swift",
+        "/// An order.\nclass OrderN: Base {\n  func total(rate: Int = 2) throws -> Int {\n    let prices = lines.filter { $0.open }.map { $0.price * rate }\n    guard !prices.isEmpty else {\n      throw Empty(\"empty\")\n    }\n    return Money.round(prices.reduce(0, +), places: 2)\n  }\n}\n",
     ),
 ];
 
@@ -71,6 +91,12 @@ pub fn run() {
     }
     let pair = compare(3, || resolve_all(100_000), || resolve_all(10_000));
     pair.print("import graph, 100,000 / 10,000 files", "linear", None);
+    let pair = compare(
+        3,
+        || resolve_namespaces(20_000),
+        || resolve_namespaces(2_000),
+    );
+    pair.print("C# namespaces, 20,000 / 2,000 files", "linear", None);
 }
 
 /// Resolves a project of packages of a hundred modules, each re-exported by its package.
@@ -96,7 +122,7 @@ fn resolve_all(files: usize) -> std::time::Duration {
     };
     let sources = (0..100).map(|n| if n == 0 { hub.clone() } else { module(n) });
     let parsed: Vec<_> = sources
-        .map(|source| syntax::parse(Language::TypeScript, &source))
+        .map(|source| syntax::parse(Language::of("a.ts").unwrap(), &source))
         .collect();
     let facts = |file: u32| Some(parsed[file as usize % 100].clone());
     time(|| {
@@ -105,5 +131,26 @@ fn resolve_all(files: usize) -> std::time::Duration {
             .map(|file| resolver.links(file).edges.len())
             .sum();
         assert!(edges > 3 * files);
+    })
+}
+
+/// Resolves a project of namespaces of a hundred classes, each using its own and the first.
+fn resolve_namespaces(files: usize) -> std::time::Duration {
+    let paths: Vec<String> = (0..files)
+        .map(|n| format!("P{}/C{n}.cs", n / 100))
+        .collect();
+    let class = |n: usize| {
+        let (package, sibling) = (n / 100, n ^ 1);
+        let source = format!("using P0; namespace P{package}; class C{n} : C7 {{ C{sibling} a; }}");
+        syntax::parse(Language::of("a.cs").unwrap(), &source)
+    };
+    let parsed: Vec<_> = (0..files).map(class).collect();
+    let facts = |file: u32| Some(parsed[file as usize].clone());
+    time(|| {
+        let resolver = Resolver::new(paths.iter().map(String::as_str), &facts, &|_| None);
+        let edges: usize = (0..files as u32)
+            .map(|file| resolver.links(file).edges.len())
+            .sum();
+        assert!(edges > files);
     })
 }

@@ -22,6 +22,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let index = Reader::current()?.index()?;
-    show(&retrieve::find(&index, &args.name, args.limit)?, args.json)
+    let reader = Reader::current()?;
+    show(
+        &retrieve::find(&reader, &reader.index()?, &args.name, args.limit)?,
+        args.json,
+    )
 }

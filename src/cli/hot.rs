@@ -20,6 +20,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let index = Reader::current()?.index()?;
-    show(&retrieve::hot(&index, args.limit), args.json)
+    let reader = Reader::current()?;
+    show(
+        &retrieve::hot(&reader, &reader.index()?, args.limit),
+        args.json,
+    )
 }

@@ -35,6 +35,9 @@ pub fn run(args: Args) -> Result<()> {
     let definitions: usize = index.files().map(|file| file.definition_count()).sum();
     let imports: usize = index.files().map(|file| file.links().len()).sum();
     let root = project.root.to_string_lossy();
+    if let Some(obstacle) = index::git::obstacle(&project.root) {
+        print::warning(&obstacle);
+    }
     if args.json {
         return print::json(&serde_json::json!({
             "root": root,

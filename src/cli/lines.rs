@@ -26,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let reader = Reader::current()?;
-    let excerpt = reader.excerpt(&args.file, |path, source| {
+    let excerpt = reader.read(&args.file, |path, source| {
         retrieve::lines(path, source, args.first, args.last)
     })?;
     serve(&reader, &excerpt, args.json)

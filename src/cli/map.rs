@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Result<()> {
         None => Budget::Default,
     };
     show(
-        &retrieve::map(&reader.index()?, &folder, budget)?,
+        &retrieve::map(&reader.index()?, reader.origin(), &folder, budget)?,
         args.json,
     )
 }

@@ -1,11 +1,26 @@
 //! `tare outline`.
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
-/// List a file's definitions
+use anyhow::Result;
+
+use super::symbol::show;
+use crate::retrieve::{Outline, Reader};
+
+/// List all of a file's definitions, or a Markdown file's headings, with their line ranges
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  tare outline src/shop/orders.py")]
+pub struct Args {
+    file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    bail!("not built yet")
+pub fn run(args: Args) -> Result<()> {
+    show(
+        &Reader::current()?.read(&args.file, Outline::of)?,
+        args.json,
+    )
 }

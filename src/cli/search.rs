@@ -22,9 +22,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let index = Reader::current()?.index()?;
+    let reader = Reader::current()?;
     show(
-        &retrieve::search(&index, &args.query.join(" "), args.limit)?,
+        &retrieve::search(&reader, &reader.index()?, &args.query.join(" "), args.limit)?,
         args.json,
     )
 }

@@ -8,17 +8,24 @@ use serde::Serialize;
 
 use super::print;
 use crate::config;
-use crate::retrieve::{Declarations, Excerpt, Reader};
+use crate::retrieve::{self, Excerpt, Reader};
 
-/// Print one declaration of a file, with its documentation and line numbers
+/// Print one declaration, with its documentation and line numbers
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:
-  tare symbol src/shop.py total
-  tare symbol src/cart.rs Cart.add")]
+#[command(
+    allow_missing_positional = true,
+    after_help = "Examples:
+  tare symbol Cart.add
+  tare symbol src/shop.py total"
+)]
 pub struct Args {
-    file: PathBuf,
+    /// The file to look in. Without one, the project is searched
+    file: Option<PathBuf>,
     /// A name, or Type.method. All of its overloads are shown
     name: String,
+    /// With no file, print all of a huge class and not its outline
+    #[arg(long)]
+    all: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -26,9 +33,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let reader = Reader::current()?;
-    let excerpt = reader.excerpt(&args.file, |path, source| {
-        Declarations::of(path, source)?.named(&args.name)
-    })?;
+    let excerpt = retrieve::symbol(&reader, args.file.as_deref(), &args.name, args.all)?;
     serve(&reader, &excerpt, args.json)
 }
 

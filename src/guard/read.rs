@@ -91,12 +91,9 @@ pub fn after_read(
 fn cost_note(memory: &mut dyn Memory, lines: Lines) -> Option<String> {
     let is_large = lines.is_whole && lines.content.len() > LARGE_READ_BYTES;
     (is_large && is_first_time(memory, &list(lines.path), NOTED)).then(|| {
-        let cheaper = match crate::index::syntax::Language::of(lines.path) {
-            Some(_) => ", or `tare symbol FILE NAME` for one declaration,",
-            None => "",
-        };
+        // The client would ask the user before it ran a command such as `tare symbol`.
         format!(
-            "tare: reading all of {} took about {} tokens. Read with offset and limit{cheaper} takes only part of a file.",
+            "tare: reading all of {} took about {} tokens. Read with offset and limit takes only part of a file.",
             name(lines.path),
             read_tokens(lines.content).next_multiple_of(100),
         )

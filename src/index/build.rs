@@ -70,22 +70,27 @@ pub fn refresh(access: &Access, folder: &Path, steps: &dyn Steps) -> Result<Inde
         || Index::open(folder).ok().filter(intact),
     );
     let tree = tree?;
+    // Once git stops refusing a repository, nothing in it has changed to show that.
+    let was_refused =
+        |old: &Index| old.summary.head == 0 && position != 0 && git::head(root).is_some();
+    let in_place =
+        (old.as_ref()).filter(|old| old.summary.position == position && !was_refused(old));
     let (plan, refused) = plan(&tree, old.as_ref());
     let is_same = |old: &Index| {
         let folders = catalog::watched(&tree).iter().map(|folder| &folder.1);
-        old.summary.position == position
-            && old.len() == plan.len()
+        old.len() == plan.len()
             && plan.iter().all(|(_, kept)| kept.is_some())
             && old.catalog.section::<u64>(catalog::IGNORE_FILES) == tree.ignore_files
             && folders.eq(old.catalog.section::<u64>(catalog::FOLDER_STAMPS))
     };
-    if !old.as_ref().is_some_and(is_same) {
+    if !in_place.is_some_and(is_same) {
         let_clock_pass(tree.changed);
         let refresh = Refresh {
             root,
             folder,
             steps,
             old: old.as_ref(),
+            in_place,
             plan: &plan,
             position,
         };
@@ -142,6 +147,8 @@ struct Refresh<'a> {
     folder: &'a Path,
     steps: &'a dyn Steps,
     old: Option<&'a Index>,
+    /// The old index, if nothing has been committed or checked out since.
+    in_place: Option<&'a Index>,
     plan: &'a [Planned<'a>],
     position: u64,
 }
@@ -187,11 +194,6 @@ impl<'a> Refresh<'a> {
         Ok(())
     }
 
-    /// The old index, if nothing has been committed or checked out since.
-    fn old_in_place(&self) -> Option<&Index> {
-        self.old.filter(|old| old.summary.position == self.position)
-    }
-
     fn changed(&self) -> impl Iterator<Item = &'a Listed> + Clone {
         let changed = self.plan.iter().filter(|(_, kept)| kept.is_none());
         changed.map(|&(listed, _)| listed)
@@ -200,7 +202,7 @@ impl<'a> Refresh<'a> {
     fn ask_git(&self) -> Result<Past> {
         const MAX_PATHS_TO_ASK_ABOUT: usize = 100;
         let is_repository = self.position != 0;
-        if let Some(old) = self.old_in_place() {
+        if let Some(old) = self.in_place {
             let changed: Vec<&str> = self.changed().map(|file| file.path.as_str()).collect();
             let uncommitted = match changed.len() {
                 count if count == 0 || !is_repository => Vec::new(),
@@ -263,7 +265,7 @@ impl<'a> Refresh<'a> {
                     size: listed.size,
                     ..Entry::default()
                 });
-                entry.uncommitted &= u32::from(self.old_in_place().is_some());
+                entry.uncommitted &= u32::from(self.in_place.is_some());
                 let role = match kept {
                     Some(file) if base.is_some() && entry.segment == 0 => {
                         is_live[entry.document as usize] = true;

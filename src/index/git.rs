@@ -1,5 +1,6 @@
 //! Asking git. It is run so that it writes nothing, fetches nothing, and starts no program that a
-//! repository's configuration names. Where git is missing or refuses, the answer is empty.
+//! repository's configuration names. Where git is missing or refuses, the answer is empty, and
+//! [`obstacle`] says why.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -83,6 +84,47 @@ pub fn log(root: &Path, revisions: &[&str], limit: usize) -> Vec<Commit> {
         }
     }
     commits
+}
+
+/// A sentence that says why git gives no history of the repository at `root`, or only a part.
+pub(crate) fn obstacle(root: &Path) -> Option<String> {
+    folder(root)?;
+    let mut ask = git(root);
+    let answer = ask
+        .args(["rev-parse", "--git-dir"])
+        .env("LC_ALL", "C")
+        .stderr(Stdio::piped());
+    let refusal = match answer.output() {
+        Err(error) => {
+            return Some(format!(
+                "No history was read, since git cannot be run: {error}."
+            ));
+        }
+        Ok(output) => (!output.status.success()).then_some(output.stderr),
+    };
+    if let Some(refusal) = refusal {
+        let refusal = String::from_utf8_lossy(&refusal);
+        let why = match refusal.lines().find(|line| line.contains("safe.directory")) {
+            Some(command) => format!(
+                "another user owns it. If you trust it, run: {}",
+                command.trim()
+            ),
+            None => refusal.lines().next().unwrap_or_default().to_owned(),
+        };
+        return Some(format!(
+            "No history was read, since git refuses this repository: {why}"
+        ));
+    }
+    let filters = output(git(root).args([
+        "config",
+        "--get-regexp",
+        r"^remote\..*\.partialclonefilter$",
+    ]));
+    filters.contains("tree:").then(|| {
+        "This is a treeless clone, which lacks the files that older commits changed, and tare fetches \
+         nothing. A clone with --filter=blob:none has them."
+            .to_owned()
+    })
 }
 
 /// The commit that is checked out.

@@ -11,7 +11,7 @@ use super::read::{File, Index};
 use super::record::{self, Record};
 use super::resolve::{self, Resolver, Via};
 use super::segment::Segment;
-use super::syntax::Language;
+use super::syntax::{Language, Parsed};
 
 /// An edge to another file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -48,8 +48,7 @@ impl Graph {
         };
         let read = |path: &str| read_text(&root.join(path), record::MAX_BYTES).ok();
         let resolver = Resolver::new(draft.paths.iter().copied(), &facts, &read);
-        let interface = |file| facts(file).map(|parsed| resolve::interface(&parsed));
-        let stale = old.and_then(|old| stale(draft, old, interface));
+        let stale = old.and_then(|old| stale(draft, old, facts));
         let links = (0..draft.paths.len() as u32).into_par_iter().map(|file| {
             let holds = stale.as_ref().is_some_and(|stale| !stale[file as usize]);
             if let Some(old) = old.filter(|_| holds).and_then(|old| old.get(file)) {
@@ -73,7 +72,7 @@ impl Graph {
 }
 
 /// Which files' links may have changed, or `None` if any may have.
-fn stale(draft: &Draft, old: &Index, interface: impl Fn(u32) -> Option<u64>) -> Option<Vec<bool>> {
+fn stale(draft: &Draft, old: &Index, facts: impl Fn(u32) -> Option<Parsed>) -> Option<Vec<bool>> {
     (old.files().map(File::path).eq(draft.paths.iter().copied())).then_some(())?;
     let mut stale = vec![false; draft.paths.len()];
     let mut reshaped = Vec::new();
@@ -82,18 +81,15 @@ fn stale(draft: &Draft, old: &Index, interface: impl Fn(u32) -> Option<u64>) -> 
             continue;
         }
         stale[file.id() as usize] = true;
-        let is_manifest = |ending| file.path().ends_with(ending);
+        let is_alike = |language| {
+            let interface = |parsed| resolve::interface(language, &parsed);
+            facts(file.id()).map(interface) == Some(interface(file.parsed()))
+        };
         match file.language() {
-            None if [".json", ".toml", ".mod", ".work", ".yaml"]
-                .into_iter()
-                .any(is_manifest) =>
-            {
-                return None;
-            }
+            None if Language::is_manifest(file.path()) => return None,
             None => {}
-            Some(_) if interface(file.id()) == Some(resolve::interface(&file.parsed())) => {}
-            // Their files share a package's names without importing each other.
-            Some(Language::Go | Language::Java) => return None,
+            Some(language) if is_alike(language) => {}
+            Some(language) if language.shares_names() => return None,
             Some(_) => reshaped.push(file),
         }
     }

@@ -10,6 +10,7 @@ mod catalog;
 pub mod git;
 mod graph;
 mod history;
+mod languages;
 mod postings;
 mod prose;
 mod read;
@@ -28,6 +29,7 @@ mod walk;
 use anyhow::Result;
 
 pub use access::Access;
+pub(crate) use access::read_text;
 pub use background::refresh_in_background;
 pub(crate) use background::{for_hook, run_builder};
 pub use build::{Progress, Steps, refresh};

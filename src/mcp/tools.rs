@@ -1,6 +1,6 @@
 //! The tools: what each is called, takes and answers.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use rmcp::model::{JsonObject, ToolAnnotations};
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::ledger::{self, Item};
 use crate::resume::notes;
-use crate::retrieve::{self, Budget, Declarations, Excerpt, Reader};
+use crate::retrieve::{self, Budget, Excerpt, Outline, Reader};
 use crate::text;
 
 /// Well under the size at which the client puts a reply in a file instead.
@@ -28,8 +28,9 @@ pub(super) struct Tool {
 }
 
 const FILE: (&str, &str, &str) = ("file", "string", "Path in the project");
+const NAME: (&str, &str, &str) = ("name", "string", "Name or Type.method");
 
-static TOOLS: [Tool; 6] = [
+static TOOLS: [Tool; 8] = [
     Tool {
         name: "map",
         description: "Each file's purpose, exported symbols and imports, most depended-on first.",
@@ -43,11 +44,35 @@ static TOOLS: [Tool; 6] = [
     },
     Tool {
         name: "symbol",
-        description: "One declaration of a file, with its docs and line numbers.",
-        parameters: &[FILE, ("name", "string", "Name or Type.method")],
-        required: 2,
+        description: "One declaration, with its docs and line numbers.",
+        parameters: &[
+            NAME,
+            ("file", "string", "Path; default wherever it is defined"),
+            (
+                "all",
+                "boolean",
+                "With no file: a huge class whole, not its outline",
+            ),
+        ],
+        required: 1,
         is_read_only: true,
         answer: symbol,
+    },
+    Tool {
+        name: "outline",
+        description: "All of a file's definitions, with their line ranges.",
+        parameters: &[FILE],
+        required: 1,
+        is_read_only: true,
+        answer: outline,
+    },
+    Tool {
+        name: "refs",
+        description: "The uses of a name, each with the definition that it is in.",
+        parameters: &[NAME, ("limit", "integer", "Default 100")],
+        required: 1,
+        is_read_only: true,
+        answer: refs,
     },
     Tool {
         name: "lines",
@@ -190,39 +215,46 @@ fn map(reader: &Reader, arguments: &Arguments) -> Result<String> {
     let (reader, folder) = reader.folder(arguments.text("dir")?.map(Path::new))?;
     let tokens = arguments.number("budget")?.unwrap_or(DEFAULT_MAP_TOKENS);
     let budget = Budget::Tokens(tokens.clamp(0, MAX_MAP_TOKENS) as usize);
-    Ok(retrieve::map(&reader.index()?, &folder, budget)?.to_string())
+    Ok(retrieve::map(&reader.index()?, reader.origin(), &folder, budget)?.to_string())
 }
 
-fn slice(
-    reader: &Reader,
-    arguments: &Arguments,
-    cut: impl FnOnce(&str, &str) -> Result<Excerpt>,
-) -> Result<String> {
-    let file = PathBuf::from(given(arguments.text("file"), "file")?);
-    let excerpt = reader.excerpt(&file, cut)?;
+fn served(reader: &Reader, excerpt: &Excerpt) -> String {
     let reply = bounded(excerpt.to_string());
-    reader.book(&excerpt, &reply);
-    Ok(reply)
+    reader.book(excerpt, &reply);
+    reply
 }
 
 fn symbol(reader: &Reader, arguments: &Arguments) -> Result<String> {
     let name = given(arguments.text("name"), "name")?;
-    slice(reader, arguments, |path, source| {
-        Declarations::of(path, source)?.named(name)
-    })
+    let file = arguments.text("file")?.map(Path::new);
+    let all = arguments.get("all", "true or false", Value::as_bool)? == Some(true);
+    Ok(served(reader, &retrieve::symbol(reader, file, name, all)?))
+}
+
+fn outline(reader: &Reader, arguments: &Arguments) -> Result<String> {
+    let file = given(arguments.text("file"), "file")?;
+    Ok(reader.read(file.as_ref(), Outline::of)?.to_string())
+}
+
+fn refs(reader: &Reader, arguments: &Arguments) -> Result<String> {
+    let name = given(arguments.text("name"), "name")?;
+    let limit = (arguments.number("limit")?).map_or(retrieve::USUAL_USES, |it| it.max(0) as usize);
+    Ok(retrieve::refs(reader, &reader.index()?, name, limit)?.to_string())
 }
 
 fn lines(reader: &Reader, arguments: &Arguments) -> Result<String> {
     let [start, end] = ["start", "end"].map(|key| given(arguments.number(key), key));
     let (start, end) = (start?, end?);
-    slice(reader, arguments, |path, source| {
+    let file = given(arguments.text("file"), "file")?;
+    let excerpt = reader.read(file.as_ref(), |path, source| {
         retrieve::lines(path, source, start, end)
-    })
+    })?;
+    Ok(served(reader, &excerpt))
 }
 
 fn search(reader: &Reader, arguments: &Arguments) -> Result<String> {
     let query = given(arguments.text("query"), "query")?;
-    Ok(retrieve::search(&reader.index()?, query, SEARCH_FILES)?.to_string())
+    Ok(retrieve::search(reader, &reader.index()?, query, SEARCH_FILES)?.to_string())
 }
 
 fn project_notes(reader: &Reader, arguments: &Arguments) -> Result<String> {

@@ -14,21 +14,23 @@ use crate::text;
 const MAX_MANIFEST_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Deps<'a> {
-    path: &'a str,
-    imports: Vec<Neighbour<'a>>,
+pub(crate) struct Deps {
+    path: String,
+    /// If not, what it imports is unknown.
+    parsed: bool,
+    imports: Vec<Neighbour>,
     /// Modules from outside the project, as written.
     external: Vec<String>,
-    imported_by: Vec<Neighbour<'a>>,
+    imported_by: Vec<Neighbour>,
 }
 
 #[derive(Debug, Serialize)]
-struct Neighbour<'a> {
-    path: &'a str,
+struct Neighbour {
+    path: String,
     via: Via,
 }
 
-pub(crate) fn deps<'a>(reader: &Reader, index: &'a Index, file: &Path) -> Result<Deps<'a>> {
+pub(crate) fn deps<'a>(reader: &Reader, index: &'a Index, file: &Path) -> Result<Deps> {
     let path = reader.check(file)?;
     let file =
         (index.file(&path)).with_context(|| format!("{} is not indexed", text::one_line(&path)))?;
@@ -36,7 +38,7 @@ pub(crate) fn deps<'a>(reader: &Reader, index: &'a Index, file: &Path) -> Result
     let read = |path: &str| text::read(&reader.project.root.join(path), MAX_MANIFEST_BYTES).ok();
     let resolver = Resolver::new(index.files().map(File::path), &facts, &read);
     let neighbour = |(file, via): (File<'a>, Via)| Neighbour {
-        path: file.path(),
+        path: reader.origin().path(file.path()),
         via,
     };
     let importer = |other: File<'a>| {
@@ -46,7 +48,8 @@ pub(crate) fn deps<'a>(reader: &Reader, index: &'a Index, file: &Path) -> Result
         ))
     };
     Ok(Deps {
-        path: file.path(),
+        path: reader.origin().path(file.path()),
+        parsed: file.language().is_some(),
         imports: file.imports().map(neighbour).collect(),
         external: resolver.links(file.id()).external,
         imported_by: file
@@ -57,13 +60,22 @@ pub(crate) fn deps<'a>(reader: &Reader, index: &'a Index, file: &Path) -> Result
     })
 }
 
-impl fmt::Display for Deps<'_> {
+impl fmt::Display for Deps {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "{}", text::one_line(self.path))?;
-        for (heading, neighbours) in [
+        let remark = if self.parsed {
+            ""
+        } else {
+            " is in no language that tare parses, so its imports are unknown"
+        };
+        writeln!(f, "{}{remark}", text::one_line(&self.path))?;
+        let lists = [
             ("Imports", &self.imports),
             ("Imported by", &self.imported_by),
-        ] {
+        ];
+        for (heading, neighbours) in lists
+            .into_iter()
+            .filter(|it| self.parsed || !it.1.is_empty())
+        {
             writeln!(
                 f,
                 "{heading}:{}",
@@ -78,9 +90,9 @@ impl fmt::Display for Deps<'_> {
                     Via::Import => "",
                     Via::Reexport => " (re-export)",
                     Via::Hub => " (through a re-export)",
-                    Via::Package => " (same package)",
+                    Via::Package => " (needs no import)",
                 };
-                writeln!(f, "  {}{how}", text::one_line(it.path))?;
+                writeln!(f, "  {}{how}", text::one_line(&it.path))?;
             }
         }
         if !self.external.is_empty() {

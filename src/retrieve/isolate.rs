@@ -4,8 +4,7 @@
 //! So each line that may declare the name is cut out by indentation, with the headers of the
 //! blocks around it, and parsed alone.
 
-use super::python::{self, Inside};
-use crate::index::syntax::{self, Definition, Language, Parsed};
+use crate::index::syntax::{self, Definition, Language, Layout, Parsed};
 
 /// Indentation can mislead, as in a string, so a piece that does not parse is tried longer.
 const MAX_ENDS: usize = 12;
@@ -23,8 +22,9 @@ pub(super) fn named(
 ) -> Vec<Definition> {
     let mut file = File {
         language,
+        layout: language.layout(),
         lines: source.lines().collect(),
-        in_string: in_string(language, source),
+        in_string: (language.layout().in_string)(source),
         bytes_left: MAX_PASSES_OVER_SOURCE * source.len().max(1 << 16),
     };
     let mut is_sound = vec![false; file.lines.len() + 1];
@@ -48,7 +48,11 @@ pub(super) fn named(
     }
     let mut lines: Vec<usize> = found.iter().map(|it| it.line as usize - 1).collect();
     let mut mentions: Vec<usize> = (0..file.lines.len())
-        .filter(|&at| !is_sound[at] && file.is_code(at) && has_word(file.lines[at], name))
+        .filter(|&at| {
+            !is_sound[at]
+                && file.is_code(at)
+                && syntax::words(file.lines[at], name).next().is_some()
+        })
         .collect();
     // A declaration is less indented than most uses.
     mentions.sort_by_key(|&at| file.indent(at));
@@ -67,44 +71,10 @@ pub(super) fn named(
     found
 }
 
-fn in_string(language: Language, source: &str) -> Vec<bool> {
-    if language == Language::Python {
-        let insides = python::insides(source).into_iter();
-        return insides.map(|it| it == Inside::String).collect();
-    }
-    let has_templates = !matches!(
-        language,
-        Language::Rust | Language::Java | Language::C | Language::Cpp
-    );
-    let mut is_open = false;
-    let starts_open = |line: &str| {
-        let was_open = is_open;
-        let is_comment = ["//", "/*", "*"]
-            .iter()
-            .any(|it| line.trim_start().starts_with(it));
-        let ticks = line.matches('`').count() - line.matches("\\`").count();
-        is_open ^= has_templates && (was_open || !is_comment) && ticks % 2 == 1;
-        was_open
-    };
-    let lines: Vec<bool> = source.lines().map(starts_open).collect();
-    // One that never closes was a backtick in some other string or pattern.
-    if is_open {
-        vec![false; lines.len()]
-    } else {
-        lines
-    }
-}
-
-fn has_word(line: &str, word: &str) -> bool {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    (line.match_indices(word)).any(|(at, _)| {
-        !line[..at].ends_with(is_word) && !line[at + word.len()..].starts_with(is_word)
-    })
-}
-
 /// Lines count from 0 here.
 struct File<'a> {
     language: Language,
+    layout: &'static Layout,
     lines: Vec<&'a str>,
     /// Which lines start inside a string, where indentation means nothing.
     in_string: Vec<bool>,
@@ -127,19 +97,16 @@ impl File<'_> {
     /// Blank lines, comments, directives and labels say nothing by their indentation.
     fn is_code(&self, at: usize) -> bool {
         let text = self.text(at);
-        if self.in_string[at] {
-            return false;
-        } else if self.language == Language::Python {
-            return !text.is_empty() && !text.starts_with('#');
-        }
-        let is_c = matches!(self.language, Language::C | Language::Cpp);
         let is_label = (text.strip_suffix(':'))
             .is_some_and(|it| it.chars().all(|c| c.is_alphanumeric() || c == '_'));
-        !(text.is_empty()
-            || text == "*"
-            || is_label
-            || (is_c && text.starts_with('#'))
-            || self.starts(at, &["//", "/*", "* ", "*/"]))
+        !(self.in_string[at]
+            || text.is_empty()
+            || self.starts(at, self.layout.comments)
+            || (self.has_closers() && (is_label || text == "*")))
+    }
+
+    fn has_closers(&self) -> bool {
+        !self.layout.closer.is_empty()
     }
 
     /// A comment's own lines may hold `/*` too, as in the pattern `/api/*`.
@@ -149,23 +116,27 @@ impl File<'_> {
 
     /// The line carries on a statement that began at the same indentation.
     fn carries_on(&self, at: usize) -> bool {
-        self.starts(at, &["}", ")", "]", ">", "{", "|", "&", "=", "where "])
-            || self.text(at) == "where"
+        let mut words = self
+            .text(at)
+            .split(|c: char| !c.is_alphanumeric() && c != '_');
+        self.starts(at, &["}", ")", "]", ">", "{", "|", "&", "="])
+            || words
+                .next()
+                .is_some_and(|word| self.layout.continuations.contains(&word))
     }
 
     /// The line ends before the type or value that it announces.
     fn stops_short(&self, at: usize) -> bool {
         let code = self.text(at).split(" //").next().unwrap_or_default();
-        self.language != Language::Python && code.ends_with([':', '='])
+        self.has_closers() && code.ends_with([':', '='])
     }
 
-    /// What begins at `at` lacks a closing brace if it ends on one that is less indented.
+    /// What begins at `at` lacks a closer if it ends on one that is less indented.
     fn took_outer_closer(&self, at: usize, end: usize) -> bool {
-        let is_closer = self
-            .lines
-            .get(end)
-            .is_some_and(|line| line.trim().trim_end_matches(';') == "}");
-        self.language != Language::Python && is_closer && self.indent(end) < self.indent(at)
+        let is_closer = self.lines.get(end).is_some_and(|line| {
+            line.trim().trim_end_matches(';') == self.layout.closer.trim_end_matches(';')
+        });
+        self.has_closers() && is_closer && self.indent(end) < self.indent(at)
     }
 
     /// The nearest line above `at` that begins something at no more than `indent`.
@@ -183,9 +154,9 @@ impl File<'_> {
     /// The first line of the comments, decorators and attributes above `at`.
     fn lead(&self, at: usize) -> usize {
         let (mut start, indent) = (at, self.indent(at));
-        let counts = |it| match self.language {
-            Language::Python => self.is_code(it),
-            _ => !self.text(it).is_empty() && !self.in_string[it],
+        let counts = |it| match self.has_closers() {
+            false => self.is_code(it),
+            true => !self.text(it).is_empty() && !self.in_string[it],
         };
         loop {
             // The lines inside a block comment can look like anything.
@@ -195,13 +166,13 @@ impl File<'_> {
             let Some(above) = comment.or_else(|| self.head_above(start, indent, counts)) else {
                 break;
             };
-            let is_return_type = matches!(self.language, Language::C | Language::Cpp)
+            let is_return_type = self.layout.return_type_above
                 && above + 1 == at
                 && self.is_code(above)
                 && self
                     .text(above)
                     .ends_with(|c: char| c.is_alphanumeric() || "_*&>".contains(c));
-            let is_lead = self.starts(above, &["@", "#[", "/*", "//", "template"]);
+            let is_lead = self.starts(above, self.layout.leads);
             if self.indent(above) < indent || !(is_lead || is_return_type) {
                 break;
             }
@@ -212,11 +183,6 @@ impl File<'_> {
 
     /// The lines that open each block around `at`, outermost first.
     fn headers(&self, mut at: usize) -> Vec<std::ops::RangeInclusive<usize>> {
-        let opener = if self.language == Language::Python {
-            ':'
-        } else {
-            '{'
-        };
         let mut headers = Vec::new();
         while let Some(head) = (self.indent(at).checked_sub(1))
             .and_then(|less| self.head_above(at, less, |it| self.is_code(it)))
@@ -227,7 +193,8 @@ impl File<'_> {
                     .split(" #")
                     .next()
                     .and_then(|it| it.split(" //").next());
-                code.is_some_and(|code| code.trim_end().ends_with(opener))
+                (self.layout.opener.zip(code))
+                    .is_none_or(|(end, code)| code.trim_end().ends_with(end))
             };
             headers.extend(
                 (head..at)
@@ -274,13 +241,9 @@ impl File<'_> {
                 .flatten()
                 .chain(start..=end)
                 .collect();
-            let mut piece: String = numbers
-                .iter()
-                .flat_map(|&it| [self.lines[it], "\n"])
-                .collect();
-            if self.language != Language::Python {
-                piece.push_str(&"};\n".repeat(headers.len()));
-            }
+            let mut piece = self.layout.preamble.to_owned();
+            piece.extend(numbers.iter().flat_map(|&it| [self.lines[it], "\n"]));
+            piece.extend(headers.iter().flat_map(|_| [self.layout.closer, "\n"]));
             let Some(left) = self.bytes_left.checked_sub(piece.len()) else {
                 break;
             };

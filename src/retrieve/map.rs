@@ -6,6 +6,7 @@ use std::fmt::{self, Write};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use super::Origin;
 use crate::format::counted;
 use crate::index::resolve::Via;
 use crate::index::syntax::{Definition, Import, Kind, Takes};
@@ -33,23 +34,23 @@ pub enum Budget {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Map<'a> {
+pub struct Map {
     pub folder: String,
     /// By path, or the most depended-on first under a budget.
-    files: Vec<Entry<'a>>,
+    files: Vec<Entry>,
     /// How many files did not fit.
     pub omitted: usize,
 }
 
 #[derive(Debug, Serialize)]
-struct Entry<'a> {
-    path: &'a str,
+struct Entry {
+    path: String,
     purpose: String,
     lines: u32,
     bytes: u64,
     symbols: Vec<Symbol>,
     /// The project's files that it imports.
-    imports: Vec<&'a str>,
+    imports: Vec<String>,
     /// All that it imports, as written.
     modules: Vec<String>,
     dependents: usize,
@@ -63,7 +64,7 @@ struct Symbol {
 }
 
 /// The map of the files under `folder`, a path within the project.
-pub fn map<'a>(index: &'a Index, folder: &str, budget: Budget) -> Result<Map<'a>> {
+pub fn map(index: &Index, origin: &Origin, folder: &str, budget: Budget) -> Result<Map> {
     let is_inside = |file: &File| {
         let rest = file.path().strip_prefix(folder);
         folder.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
@@ -72,7 +73,7 @@ pub fn map<'a>(index: &'a Index, folder: &str, budget: Budget) -> Result<Map<'a>
     ensure!(
         !files.is_empty() || folder.is_empty(),
         "{} holds no file that tare may read",
-        text::one_line(folder)
+        text::one_line(&origin.path(folder))
     );
     let code = files.iter().filter(|file| file.language().is_some());
     let mut left = match budget {
@@ -91,7 +92,7 @@ pub fn map<'a>(index: &'a Index, folder: &str, budget: Budget) -> Result<Map<'a>
     });
     let (mut entries, mut misfits) = (Vec::new(), 0);
     for &file in &files {
-        let entry = Entry::of(file);
+        let entry = Entry::of(file, origin);
         match left.checked_sub(tokens::estimate(&entry.to_string())) {
             Some(rest) => {
                 left = rest;
@@ -112,17 +113,17 @@ pub fn map<'a>(index: &'a Index, folder: &str, budget: Budget) -> Result<Map<'a>
     }
     let omitted = files.len() - entries.len();
     if omitted == 0 && !matches!(budget, Budget::Tokens(_)) {
-        entries.sort_by_key(|entry| entry.path);
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
     }
     Ok(Map {
-        folder: if folder.is_empty() { "." } else { folder }.to_owned(),
+        folder: origin.path(folder),
         files: entries,
         omitted,
     })
 }
 
-impl<'a> Entry<'a> {
-    fn of(file: File<'a>) -> Self {
+impl Entry {
+    fn of(file: File, origin: &Origin) -> Self {
         let parsed = file.parsed();
         // A test's methods are nothing that other code builds on.
         let is_offered = |it: &&Definition| {
@@ -140,7 +141,7 @@ impl<'a> Entry<'a> {
         };
         let mut seen = rustc_hash::FxHashSet::default();
         Self {
-            path: file.path(),
+            path: origin.path(file.path()),
             lines: file.lines(),
             bytes: file.size(),
             symbols: parsed
@@ -152,7 +153,7 @@ impl<'a> Entry<'a> {
             imports: (file
                 .imports()
                 .filter(|(_, via)| *via != Via::Package)
-                .map(|(it, _)| it.path()))
+                .map(|(it, _)| origin.path(it.path())))
             .collect(),
             modules: (parsed
                 .imports
@@ -193,7 +194,7 @@ fn written(import: &Import) -> Option<String> {
     }
 }
 
-impl fmt::Display for Entry<'_> {
+impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut rows = vec![format!(
             "- {} ({})",
@@ -253,7 +254,7 @@ impl fmt::Display for Entry<'_> {
     }
 }
 
-impl fmt::Display for Map<'_> {
+impl fmt::Display for Map {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "# Map of {}\n", text::one_line(&self.folder))?;
         self.files.iter().try_for_each(|entry| entry.fmt(f))?;

@@ -8,17 +8,26 @@ mod deps;
 mod isolate;
 mod listing;
 mod map;
+mod origin;
 mod outline;
-mod python;
 mod reader;
+mod refs;
 mod slice;
 mod symbol;
+mod wanted;
 
 pub(crate) use deps::deps;
 pub(crate) use listing::{find, hot, search};
 pub use map::{Budget, map};
+pub use origin::Origin;
+pub(crate) use outline::Outline;
 pub use outline::outline;
 pub(crate) use reader::Reader;
+pub(crate) use refs::refs;
 pub(crate) use slice::Excerpt;
 pub use slice::{Slice, lines};
 pub use symbol::Declarations;
+pub(crate) use symbol::symbol;
+
+/// How many uses of a name are listed unless more are asked for.
+pub(crate) const USUAL_USES: usize = 100;

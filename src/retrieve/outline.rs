@@ -1,11 +1,18 @@
-//! A file's outline: the line ranges of its larger parts, in a bounded space.
+//! A file's outline: the line ranges of its parts. A command gives them all, and the guard the
+//! larger ones in a bounded space.
 
+use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::index::syntax::{self, Kind, Language};
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Declarations;
+use crate::index::syntax::{self, Definition, Kind, Language};
 use crate::text;
 
+/// Of the guard's outline.
 const MAX_BYTES: usize = 2400;
 const MAX_LABEL_BYTES: usize = 70;
 /// A hook asks for it, so a file that takes longer gets none.
@@ -14,46 +21,123 @@ const MAX_PARSE_TIME: Duration = Duration::from_secs(1);
 /// A constant or variable of fewer lines is not worth a row.
 const MIN_DATA_LINES: u32 = 5;
 
-struct Part {
-    start: u32,
-    end: u32,
+/// A definition, or a section of a Markdown file.
+#[derive(Debug, Default, Serialize)]
+pub(super) struct Part {
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<Kind>,
+    pub start: u32,
+    pub end: u32,
     depth: usize,
+    #[serde(skip)]
+    pub is_local: bool,
+    /// Its name, less what the parts around it say.
+    #[serde(skip)]
     label: String,
 }
 
-/// Rows such as `12-40 class Order`, indented by nesting, or a Markdown file's headings. `None`
-/// for other kinds of file, and for one with fewer than two parts.
+impl Part {
+    /// Such as `12-40 class Order`, indented by nesting.
+    pub fn row(&self, label_bytes: usize) -> String {
+        let label = text::one_line(text::head(&self.label, label_bytes));
+        format!(
+            "{}{}-{} {label}",
+            " ".repeat(self.depth),
+            self.start,
+            self.end
+        )
+    }
+
+    fn is_slight(&self) -> bool {
+        let is_minor = self.is_local
+            || self
+                .kind
+                .is_some_and(|it| it.is_data() || it == Kind::Module);
+        is_minor && self.end - self.start + 1 < MIN_DATA_LINES
+    }
+}
+
+/// All the parts of a file.
+#[derive(Debug, Serialize)]
+pub(crate) struct Outline {
+    path: String,
+    file_lines: usize,
+    /// The grammar could not read all of the file, so a part may be missing or end elsewhere.
+    approximate: bool,
+    definitions: Vec<Part>,
+}
+
+impl Outline {
+    pub(crate) fn of(path: &str, source: &str) -> Result<Self> {
+        let (definitions, approximate) = if is_markdown(path.as_ref()) {
+            (sections(source), false)
+        } else {
+            let parsed = Declarations::of(path, source)?.parsed;
+            (parts(&parsed.definitions), parsed.has_errors)
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            file_lines: source.lines().count(),
+            approximate,
+            definitions,
+        })
+    }
+}
+
+impl fmt::Display for Outline {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let lines = crate::format::counted(self.file_lines as u64, "line");
+        let remark = match (self.approximate, self.definitions.is_empty()) {
+            (true, _) => "; not fully parsed, so a definition may be missing or end elsewhere",
+            (_, true) => "; it defines nothing",
+            _ => "",
+        };
+        writeln!(f, "{} ({lines}{remark})", text::one_line(&self.path))?;
+        (self.definitions.iter()).try_for_each(|part| writeln!(f, "{}", part.row(usize::MAX)))
+    }
+}
+
+fn is_markdown(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["md", "mdx", "markdown"]
+        .iter()
+        .any(|it| extension.eq_ignore_ascii_case(it))
+}
+
+/// The guard's outline of code or Markdown. `None` for other kinds of file, and for one with fewer
+/// than two parts.
 pub fn outline(path: &Path, source: &str) -> Option<String> {
-    let extension = path.extension()?.to_str()?.to_ascii_lowercase();
-    let parts = match Language::of(path) {
+    let mut parts = match Language::of(path) {
         _ if source.len() > MAX_SOURCE_BYTES => return None,
-        Some(language) => definitions(language, source),
-        None if matches!(extension.as_str(), "md" | "mdx" | "markdown") => sections(source),
+        Some(language) => {
+            parts(&syntax::parse_within(language, source, MAX_PARSE_TIME).definitions)
+        }
+        None if is_markdown(path) => sections(source),
         None => return None,
     };
+    parts.retain(|part| !part.is_slight());
     (parts.len() > 1).then(|| render(&parts))
 }
 
-fn definitions(language: Language, source: &str) -> Vec<Part> {
-    let all = syntax::parse_within(language, source, MAX_PARSE_TIME).definitions;
-    let mut depths: Vec<usize> = Vec::with_capacity(all.len());
-    let mut parts = Vec::new();
-    for it in &all {
-        let depth = it.parent.map_or(0, |parent| depths[parent as usize] + 1);
-        depths.push(depth);
-        let is_slight = it.kind.is_data() || it.local || it.kind == Kind::Module;
-        if is_slight && it.end - it.start + 1 < MIN_DATA_LINES {
-            continue;
-        }
+pub(super) fn parts(definitions: &[Definition]) -> Vec<Part> {
+    let mut parts: Vec<Part> = Vec::with_capacity(definitions.len());
+    for it in definitions {
+        let depth = it
+            .parent
+            .map_or(0, |parent| parts[parent as usize].depth + 1);
         let label = match (it.kind, depth) {
             (kind, 0) => format!("{} {}", kind.name(), it.qualified()),
             (Kind::Method | Kind::Test, _) => it.name.clone(),
             (kind, _) => format!("{} {}", kind.name(), it.name),
         };
         parts.push(Part {
+            name: it.qualified(),
+            kind: Some(it.kind),
             start: it.start,
             end: it.end,
             depth,
+            is_local: it.local,
             label,
         });
     }
@@ -100,7 +184,9 @@ fn sections(source: &str) -> Vec<Part> {
             start,
             end: start,
             depth: open.len(),
+            name: title.trim().to_owned(),
             label: title.trim().to_owned(),
+            ..Part::default()
         });
         open.push((parts.len() - 1, level));
     }
@@ -110,24 +196,17 @@ fn sections(source: &str) -> Vec<Part> {
 
 /// The longest parts that fit, which keeps every part's parent, in the order of the file.
 fn render(parts: &[Part]) -> String {
-    let row = |part: &Part| {
-        let label = text::one_line(text::head(&part.label, MAX_LABEL_BYTES));
-        format!(
-            "{}{}-{} {label}",
-            " ".repeat(part.depth),
-            part.start,
-            part.end
-        )
-    };
     let mut order: Vec<usize> = (0..parts.len()).collect();
     order.sort_by_key(|&at| std::cmp::Reverse(parts[at].end - parts[at].start));
     let mut bytes = 0;
-    let mut rows: Vec<(usize, String)> = (order.into_iter().map(|at| (at, row(&parts[at]))))
-        .take_while(|(_, row)| {
-            bytes += row.len() + 1;
-            bytes <= MAX_BYTES
-        })
-        .collect();
+    let mut rows: Vec<(usize, String)> = (order
+        .into_iter()
+        .map(|at| (at, parts[at].row(MAX_LABEL_BYTES))))
+    .take_while(|(_, row)| {
+        bytes += row.len() + 1;
+        bytes <= MAX_BYTES
+    })
+    .collect();
     rows.sort_unstable();
     let left_out = parts.len() - rows.len();
     let note = (left_out > 0).then(|| format!("({left_out} shorter parts are not listed)"));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::Excerpt;
+use super::{Excerpt, Origin};
 use crate::index::{self, Access, Index};
 use crate::ledger::{self, Entry, Item};
 use crate::state::{self, Project};
@@ -18,6 +18,7 @@ pub(crate) struct Reader {
     pub project: Project,
     /// Where relative paths start.
     base: PathBuf,
+    origin: Origin,
 }
 
 impl Reader {
@@ -28,10 +29,19 @@ impl Reader {
     }
 
     pub fn at(folder: PathBuf) -> Self {
+        Self::new(Project::of(&folder), folder)
+    }
+
+    fn new(project: Project, base: PathBuf) -> Self {
         Self {
-            project: Project::of(&folder),
-            base: folder,
+            origin: Origin::new(&project.root, &base),
+            project,
+            base,
         }
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.origin
     }
 
     /// The reader at `folder`, if that is in a worktree of the same repository.
@@ -45,10 +55,7 @@ impl Reader {
         let project = (path.ancestors().find(|it| it.is_dir()).map(Project::of))
             .filter(|other| other.main == self.project.main)
             .unwrap_or_else(|| self.project.clone());
-        Self {
-            project,
-            base: self.base.clone(),
-        }
+        Self::new(project, self.base.clone())
     }
 
     pub fn index(&self) -> Result<Index> {
@@ -75,12 +82,8 @@ impl Reader {
         Ok((reader, inside))
     }
 
-    /// What `cut` takes from a file, given its path within the project and its text.
-    pub fn excerpt(
-        &self,
-        file: &Path,
-        cut: impl FnOnce(&str, &str) -> Result<Excerpt>,
-    ) -> Result<Excerpt> {
+    /// What `take` makes of a file, given its path as the caller would write it, and its text.
+    pub fn read<T>(&self, file: &Path, take: impl FnOnce(&str, &str) -> Result<T>) -> Result<T> {
         let reader = self.following(file);
         let path = reader.check(file)?;
         let mut source = text::read(&reader.project.root.join(&path), MAX_FILE_BYTES)
@@ -88,7 +91,7 @@ impl Reader {
         if !source.contains('\n') {
             source = source.replace('\r', "\n");
         }
-        cut(&path, &source)
+        take(&reader.origin.path(&path), &source)
     }
 
     /// Books a slice that the agent was sent. It is no reason to withhold the slice if that fails.

@@ -5,6 +5,8 @@ use std::fmt;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use super::listing::Found;
+use super::outline::Part;
 use crate::index::syntax::Kind;
 use crate::{text, tokens};
 
@@ -16,6 +18,9 @@ pub struct Excerpt {
     /// Estimated.
     pub file_tokens: usize,
     pub slices: Vec<Slice>,
+    /// Other definitions of a name that was asked for with no file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) elsewhere: Option<Found>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -30,6 +35,9 @@ pub struct Slice {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub approximate: bool,
     pub text: String,
+    /// The members of a huge type. `text` then has only its first lines.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) outline: Vec<Part>,
 }
 
 impl Excerpt {
@@ -54,6 +62,7 @@ impl Excerpt {
             file_lines: source.lines().count(),
             file_tokens: tokens::estimate(source),
             slices: slices.into_iter().filter_map(fill).collect(),
+            elsewhere: None,
         }
     }
 }
@@ -75,6 +84,17 @@ impl fmt::Display for Excerpt {
             for (line, number) in slice.text.lines().zip(slice.start..) {
                 writeln!(f, "{number}\t{}", text::printable(line))?;
             }
+            if !slice.outline.is_empty() {
+                writeln!(
+                    f,
+                    "It is long, so here is its outline. Ask for a member by name, or for the whole with --all."
+                )?;
+                (slice.outline.iter())
+                    .try_for_each(|part| writeln!(f, "{}", part.row(usize::MAX)))?;
+            }
+        }
+        if let Some(elsewhere) = &self.elsewhere {
+            write!(f, "Also defined in:\n{elsewhere}")?;
         }
         Ok(())
     }

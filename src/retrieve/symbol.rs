@@ -1,118 +1,91 @@
-//! The declarations of a name in one file.
+//! The declarations of a name, in one file or wherever the project has them.
+
+use std::borrow::Cow;
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Excerpt, Slice, isolate, python};
-use crate::index::syntax::{self, Definition, Kind, Language, Parsed};
+use super::listing::{self, Found};
+use super::outline;
+use super::wanted::Wanted;
+use super::{Excerpt, Reader, Slice, isolate};
+use crate::index::syntax::{self, Definition, Language, Parsed};
 use crate::text;
 
-const SUGGESTIONS: usize = 5;
+/// A type of more lines or bytes than these is huge.
+const HUGE_LINES: usize = 300;
+const HUGE_BYTES: usize = 16 << 10;
+/// How many lines above its first member the outline of a huge type shows.
+const MAX_HEAD_LINES: usize = 30;
+const MAX_ELSEWHERE: usize = 10;
 
-/// A name as asked for: `price`, `Order.price`, `Order::price` or `price()`.
-pub(super) struct Wanted(String);
-
-impl Wanted {
-    pub fn new(name: &str) -> Self {
-        let name = name.trim();
-        let bare = name
-            .strip_suffix("()")
-            .filter(|bare| !bare.ends_with("operator"));
-        Self(bare.unwrap_or(name).replace("::", "."))
+/// The declarations of `name` in `file`, or else in the file that `find` lists first. Without a
+/// file, a huge type is given as its outline unless `all` is set.
+pub(crate) fn symbol(
+    reader: &Reader,
+    file: Option<&Path>,
+    name: &str,
+    all: bool,
+) -> Result<Excerpt> {
+    if let Some(file) = file {
+        return reader.read(file, |path, source| {
+            Declarations::of(path, source)?.named(name)
+        });
     }
-
-    /// The part after the last dot.
-    pub fn last(&self) -> &str {
-        self.0.rsplit('.').next().unwrap_or_default()
-    }
-
-    /// How far a definition is from this name, if it answers to it at all. Less is nearer.
-    pub fn distance(&self, definition: &Definition) -> Option<(bool, u8, bool)> {
-        let owners = self.0.strip_suffix(&definition.name)?;
-        let owners = if owners.is_empty() {
-            owners
-        } else {
-            owners.strip_suffix('.')?
-        };
-        let mut scope = definition.scope.split('.');
-        let is_within =
-            owners.is_empty() || owners.split('.').all(|owner| scope.any(|it| it == owner));
-        let is_constructor = definition.scope.rsplit('.').next() == Some(&definition.name);
-        let steps = match definition.scope.strip_suffix(owners) {
-            Some("") if !definition.local || !owners.is_empty() => 0,
-            Some(_) if !is_constructor || !owners.is_empty() => 1,
-            _ => 2,
-        };
-        is_within.then_some((
-            definition.kind == Kind::Impl,
-            steps,
-            definition.local && steps > 0,
-        ))
-    }
-
-    /// Whether a definition's name is near enough to be worth weighing as a suggestion.
-    pub fn resembles(&self, definition: &Definition) -> bool {
-        let (a, b) = (text::head(self.last(), 200), &definition.name);
-        strsim::jaro(&a.to_lowercase(), &b.to_lowercase()) > 0.7
-    }
-
-    /// Those of `definitions` that are nearest.
-    fn among(&self, definitions: impl Iterator<Item = Definition>) -> Vec<Definition> {
-        let mut found: Vec<_> = definitions
-            .filter(|it| self.distance(it).is_some())
-            .collect();
-        let nearest = found.iter().filter_map(|it| self.distance(it)).min();
-        found.retain(|it| self.distance(it) == nearest);
-        found
-    }
-
-    /// A sentence with the names that may have been meant, if there are any.
-    pub fn suggestions(&self, definitions: impl Iterator<Item = Definition>) -> String {
-        let mut names: Vec<(String, String)> = (definitions.filter(|it| it.kind != Kind::Impl))
-            .map(|it| {
-                (
-                    if self.0.contains('.') {
-                        it.qualified()
-                    } else {
-                        it.name.clone()
-                    },
-                    it.qualified(),
-                )
-            })
-            .collect();
-        names.sort_unstable();
-        let nearest = text::nearest(&self.0, names.iter().map(|it| it.0.as_str()), SUGGESTIONS);
-        let full =
-            |key: &&str| text::one_line(&names[names.partition_point(|it| it.0.as_str() < *key)].1);
-        match nearest.iter().map(full).collect::<Vec<_>>().join(", ") {
-            list if list.is_empty() => list,
-            list => format!("; nearest: {list}"),
+    ensure!(
+        Language::of(name).is_none() || reader.check(name.as_ref()).is_err(),
+        "{} is a file: give a name after it, or use `outline` to list its names",
+        text::one_line(name)
+    );
+    let index = reader.index()?;
+    let mut found = listing::definitions(reader, &index, &Wanted::new(name)?)?;
+    let first = found[0].0;
+    let mut excerpt = reader.read(&reader.project.root.join(first.path()), |path, source| {
+        let declarations = Declarations::of(path, source)?;
+        let mut excerpt = declarations.named(name)?;
+        if !all {
+            excerpt
+                .slices
+                .iter_mut()
+                .for_each(|slice| declarations.abridge(slice));
         }
-    }
-}
-
-impl std::fmt::Display for Wanted {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "`{}`", text::one_line(text::head(&self.0, 200)))
-    }
+        Ok(excerpt)
+    })?;
+    let is_given = |line: u32| {
+        excerpt
+            .slices
+            .iter()
+            .any(|it| (it.start..=it.end).contains(&(line as usize)))
+    };
+    found.retain(|(file, it)| file.id() != first.id() || !is_given(it.line));
+    excerpt.elsewhere = (!found.is_empty()).then(|| Found::new(reader, &found, MAX_ELSEWHERE));
+    Ok(excerpt)
 }
 
 /// A file, parsed just now.
 pub struct Declarations<'a> {
     path: &'a str,
     source: &'a str,
+    /// The language of `code`, which is `source` less any markup.
     language: Language,
-    parsed: Parsed,
+    code: Cow<'a, str>,
+    pub(super) parsed: Parsed,
 }
 
 impl<'a> Declarations<'a> {
     pub fn of(path: &'a str, source: &'a str) -> Result<Self> {
         let shown = text::one_line(path);
         let language = Language::of(path).with_context(|| {
-        format!("{shown} is not Python, TypeScript, JavaScript, Rust, Go, Java, C or C++; `lines` reads any text")
-    })?;
-        let mut parsed = syntax::parse(language, source);
-        if parsed.has_errors && language == Language::Python {
-            let again = python::reindented(source).map(|it| syntax::parse(language, &it));
+            let all: Vec<&str> = Language::all().map(Language::name).collect();
+            format!(
+                "{shown} is in no language that tare parses ({}); `lines` reads any text",
+                all.join(", ")
+            )
+        })?;
+        let (language, code) = language.code(source);
+        let mut parsed = syntax::parse(language, &code);
+        if parsed.has_errors {
+            let again = (language.layout().mended)(&code).map(|it| syntax::parse(language, &it));
             parsed = (again.filter(|it| !it.has_errors && !it.abandoned)).unwrap_or(parsed);
         }
         ensure!(
@@ -123,42 +96,36 @@ impl<'a> Declarations<'a> {
             path,
             source,
             language,
+            code,
             parsed,
         })
     }
 
-    /// Every declaration of `name`, with its doc comment, decorators and attributes.
-    pub fn named(&self, name: &str) -> Result<Excerpt> {
-        let Self {
-            path,
-            source,
-            language,
-            ref parsed,
-        } = *self;
-        let (shown, wanted) = (text::one_line(path), Wanted::new(name));
-        ensure!(
-            !wanted.0.is_empty(),
-            "give the name of a declaration, such as Order.price"
-        );
-        let mut found = match parsed.has_errors {
-            true => {
-                wanted.among(isolate::named(language, source, parsed, wanted.last()).into_iter())
-            }
+    fn answering_to(&self, wanted: &Wanted) -> Vec<Definition> {
+        let isolated = match self.parsed.has_errors {
+            true => isolate::named(self.language, &self.code, &self.parsed, wanted.last()),
             false => Vec::new(),
         };
-        if found.is_empty() {
-            found = wanted.among(
-                parsed
-                    .definitions
-                    .iter()
-                    .filter(|it| wanted.distance(it).is_some())
-                    .cloned(),
-            );
+        let found = wanted.among(isolated.into_iter());
+        if !found.is_empty() {
+            return found;
+        }
+        let all = self.parsed.definitions.iter();
+        wanted.among(all.filter(|it| wanted.distance(it).is_some()).cloned())
+    }
+
+    /// Every declaration of `name`, with its doc comment, decorators and attributes.
+    pub fn named(&self, name: &str) -> Result<Excerpt> {
+        let wanted = Wanted::new(name)?;
+        let mut found = self.answering_to(&wanted);
+        if let (true, Some(shorter)) = (found.is_empty(), wanted.within(&self.parsed.package)) {
+            found = self.answering_to(&shorter);
         }
         if found.is_empty() {
             bail!(
-                "{shown} does not declare {wanted}{}",
-                wanted.suggestions(parsed.definitions.iter().cloned())
+                "{} does not declare {wanted}{}",
+                text::one_line(self.path),
+                wanted.suggestions(self.parsed.definitions.iter().cloned())
             );
         }
         found.sort_by_key(|it| (it.start, std::cmp::Reverse(it.end)));
@@ -168,12 +135,26 @@ impl<'a> Declarations<'a> {
             start: it.start as usize,
             end: it.end as usize,
             approximate: it.has_errors,
-            text: String::new(),
+            ..Slice::default()
         };
-        Ok(Excerpt::new(
-            path,
-            source,
-            found.into_iter().map(slice).collect(),
-        ))
+        let slices = found.into_iter().map(slice).collect();
+        Ok(Excerpt::new(self.path, self.source, slices))
+    }
+
+    /// Puts the outline of a huge type in place of its members' text.
+    fn abridge(&self, slice: &mut Slice) {
+        let is_type = (slice.kind).is_some_and(|kind| !kind.is_callable());
+        if !is_type || (slice.end - slice.start < HUGE_LINES && slice.text.len() <= HUGE_BYTES) {
+            return;
+        }
+        let mut parts = outline::parts(&self.parsed.definitions);
+        parts.retain(|it| {
+            it.start as usize > slice.start && it.end as usize <= slice.end && !it.is_local
+        });
+        if let Some(first) = parts.first() {
+            let head = MAX_HEAD_LINES.min(first.start as usize - slice.start);
+            slice.text = slice.text.split_inclusive('\n').take(head).collect();
+            slice.outline = parts;
+        }
     }
 }

@@ -34,6 +34,17 @@ fn the_model_gets_every_tools_answer() {
             json!({"file": "shop.py", "start": 5, "end": 99}),
             "shop.py:5-6 of 6",
         ),
+        (
+            "symbol",
+            json!({"name": "other"}),
+            "shop.py:5-6 function other",
+        ),
+        ("outline", json!({"file": "shop.py"}), "5-6 function other"),
+        (
+            "refs",
+            json!({"name": "other"}),
+            "No parsed file uses `other`",
+        ),
         ("map", json!({}), "function total:1 other:5"),
         (
             "search",
@@ -69,7 +80,7 @@ fn the_model_gets_every_tools_answer() {
         assert_eq!(result.is_error, expected.contains("outside"));
     }
     let first = rig.requests()[0].to_string();
-    assert!(first.contains("mcp__tare__symbol") && !first.contains("One declaration of a file"));
+    assert!(first.contains("mcp__tare__symbol") && !first.contains("One declaration"));
 }
 
 fn follows_the_agent_into_a_worktree(rig: Rig) {

@@ -335,14 +335,85 @@ fn a_home_folder_and_a_huge_tree_are_declined_and_doctor_says_why() {
 
 /// An index is a cache, so a later version may refuse this sample. It may not misread it.
 #[test]
-fn the_version_1_sample_opens() {
+fn the_version_1_sample_is_rebuilt_in_silence() {
     let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/index-v1");
-    let index = Index::open(&sample).unwrap();
-    assert_eq!((index.len(), index.commits()), (2, 1));
-    let first = &tare::rank::rank(&index, "apply_coupon", 1).files[0];
-    assert_eq!(first.path, "pricing.py");
-    assert_eq!(first.definition.as_ref().unwrap().name, "apply_coupon");
-    let cart = index.file("cart.py").unwrap();
-    assert_eq!(cart.imports().next().unwrap().0.path(), "pricing.py");
-    assert_eq!(cart.parsed().definitions[0].name, "total");
+    let refusal = Index::open(&sample).unwrap_err();
+    assert!(refusal.to_string().contains("another version"), "{refusal}");
+    let sandbox = shop();
+    sandbox.tare(&["index"]);
+    for file in tree(&sample) {
+        fs::copy(&file, folder(&sandbox).join(file.file_name().unwrap())).unwrap();
+    }
+    let output = sandbox
+        .command(TARE)
+        .args(["find", "apply_coupon"])
+        .output()
+        .unwrap();
+    assert_eq!(output.stderr, b"");
+    assert_eq!(
+        stdout(output),
+        "shop/pricing.py:1-2 function apply_coupon\n"
+    );
+}
+
+#[test]
+fn a_repository_that_git_refuses_is_named_and_is_read_once_it_is_trusted() {
+    let sandbox = shop();
+    sandbox.commit("Start");
+    let sandbox = sandbox.with_env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
+    let hot = sandbox.tare(&["hot"]);
+    assert!(
+        hot.contains("--add safe.directory") && !hot.contains("no commits"),
+        "{hot}"
+    );
+    let index = sandbox.command(TARE).arg("index").output().unwrap();
+    assert!(
+        String::from_utf8(index.stderr)
+            .unwrap()
+            .contains("safe.directory")
+    );
+    sandbox.write(sandbox.home.join(".gitconfig"), "[safe]\ndirectory = *\n");
+    assert!(
+        sandbox
+            .tare(&["hot"])
+            .starts_with("Changes in the last 1 commit")
+    );
+}
+
+#[test]
+fn a_treeless_clone_is_named_and_a_blobless_one_is_read() {
+    let mut sandbox = shop();
+    sandbox.commit("Start");
+    sandbox.write("shop/mail.py", "");
+    sandbox.commit("Send nothing");
+    sandbox.git(&["config", "uploadpack.allowFilter", "true"]);
+    let url = format!("file://{}", sandbox.project.display());
+    sandbox.git(&["clone", "-q", "--filter=tree:0", &url, "../treeless"]);
+    sandbox.git(&["clone", "-q", "--filter=blob:none", &url, "../blobless"]);
+    sandbox.project = sandbox.root.join("treeless");
+    let hot = sandbox.tare(&["hot"]);
+    assert!(
+        hot.starts_with("This is a treeless clone") && !hot.contains("no commits"),
+        "{hot}"
+    );
+    sandbox.project = sandbox.root.join("blobless");
+    assert!(
+        sandbox
+            .tare(&["hot"])
+            .starts_with("Changes in the last 2 commits")
+    );
+}
+
+#[test]
+fn a_class_that_another_file_comes_to_define_is_linked() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "order.rb",
+        "module Shop\n  class Order < Record; end\nend\n",
+    );
+    sandbox.write("base.rb", "module Shop\nend\n");
+    let imports = || sandbox.tare_json(&["deps", "order.rb", "--json"])["imports"].clone();
+    assert_eq!(imports(), json!([]));
+    sandbox.write("base.rb", "module Shop\n  class Record; end\nend\n");
+    assert_eq!(imports(), json!([{"path": "base.rb", "via": "package"}]));
 }

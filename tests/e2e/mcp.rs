@@ -81,6 +81,18 @@ fn each_tool_answers_and_leaves_no_litter() {
         answer("lines", json!({"file": "shop.py", "start": "2", "end": 9}))
             .ends_with("2\t    return 'main'\n")
     );
+    assert_eq!(
+        answer("symbol", json!({"name": "total", "all": true})),
+        symbol
+    );
+    assert_eq!(
+        answer("outline", json!({"file": "shop.py"})),
+        "shop.py (2 lines)\n1-2 function total\n"
+    );
+    assert_eq!(
+        answer("refs", json!({"name": "total"})),
+        "No parsed file uses `total`.\n"
+    );
     assert!(answer("map", json!({})).contains("function total:1"));
     assert!(answer("search", json!({"query": "total"})).starts_with("shop.py:1-2"));
     assert_eq!(

@@ -1,4 +1,6 @@
-//! `map`, `symbol`, `lines`, `search`, `find`, `deps` and `hot`.
+//! `map`, `symbol`, `lines`, `search`, `find`, `refs`, `outline`, `deps` and `hot`.
+
+mod names;
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -76,6 +78,23 @@ fn a_name_may_be_spelled_as_its_language_does() {
     assert_eq!(spans(&sandbox, "a.rs", "Far"), [(6, 6)]);
     assert_eq!(spans(&sandbox, "a.cpp", "Cart"), [(2, 4)]);
     assert_eq!(spans(&sandbox, "a.cpp", "Cart::Cart"), [(3, 3)]);
+    sandbox.write("a.rb", "class Cart\n  def empty?; end\nend\n");
+    sandbox.write(
+        "a.php",
+        "<?php namespace App\\Shop;\nclass Cart {\n  public $size;\n}\n",
+    );
+    sandbox.write("a.swift", "struct Cart {\n  func add(of: Int) {}\n}\n");
+    assert_eq!(spans(&sandbox, "a.rb", "Cart#empty?"), [(2, 2)]);
+    assert_eq!(spans(&sandbox, "a.php", "Cart->size"), [(3, 3)]);
+    assert_eq!(
+        spans(&sandbox, "a.php", "\\App\\Shop\\Cart::$size"),
+        [(3, 3)]
+    );
+    assert_eq!(spans(&sandbox, "a.swift", "Cart.add(of:)"), [(2, 2)]);
+    assert_eq!(
+        sandbox.tare(&["find", "App\\Shop\\Cart"]),
+        "a.php:2-4 class Cart\n"
+    );
 }
 
 #[test]
@@ -117,6 +136,30 @@ fn a_syntax_error_elsewhere_does_not_stop_it() {
         (
             "a.cpp",
             "\nvoid bad() {\n  if (x) {\n}\nint\nA::good() {\n}\nint y;\n",
+        ),
+        (
+            "A.cs",
+            "class A {\n  void bad() {\n    if (x) {\n  }\n  [X]\n  void good() {\n  }\n  int y;\n}\n",
+        ),
+        (
+            "a.rb",
+            "class A\n  def bad\n    if x\n  end\n  # Doc.\n  def good\n  end\n  Y = 1\nend\n",
+        ),
+        (
+            "A.php",
+            "<?php class A {\n  function bad() {\n    if ($x) {\n  }\n  #[X]\n  function good() {\n  }\n}\n",
+        ),
+        (
+            "A.kt",
+            "class A {\n  fun bad() {\n    if (x) {\n  }\n  @X\n  fun good() {\n  }\n  val y = 1\n}\n",
+        ),
+        (
+            "A.swift",
+            "class A {\n  func bad() {\n    if x {\n  }\n  @X\n  func good() {\n  }\n  let y = 1\n}\n",
+        ),
+        (
+            "A.vue",
+            "<script>\nclass A {\n  bad() { f([1,\n  }\n  /** Doc. */\n  good() {\n  }\n}\n</script>\n",
         ),
     ];
     for (file, source) in cases {
@@ -263,6 +306,7 @@ fn nothing_out_of_bounds_is_read_or_named() {
             &["lines", file, "1", "1"][..],
             &["symbol", file, "hidden_name"],
             &["deps", file],
+            &["outline", file],
         ] {
             let error = sandbox.tare_error(args);
             assert!(error.contains(why), "{args:?}: {error}");
@@ -278,11 +322,10 @@ fn nothing_out_of_bounds_is_read_or_named() {
             .tare_error(&["map", "private"])
             .contains("no file that tare may read")
     );
-    assert!(
-        sandbox
-            .tare_error(&["find", "hidden_name"])
-            .contains("nothing in the project")
-    );
+    for command in ["find", "symbol", "refs"] {
+        let error = sandbox.tare_error(&[command, "hidden_name"]);
+        assert!(error.contains("nothing in the project"), "{error}");
+    }
     for args in [
         &["map"][..],
         &["search", "hidden_name keys outside link"],
@@ -362,16 +405,52 @@ fn search_deps_and_hot() {
 }
 
 #[test]
-fn paths_start_at_the_current_folder() {
+fn a_printed_path_works_as_an_argument_in_the_same_folder() {
     let mut sandbox = shop();
+    sandbox.write("tax.py", "import shop.tax\ndef outer(): pass\n");
+    sandbox.write("shop/-odd.py", "def odd(): pass\n");
     sandbox.commit("Start");
     sandbox.project.push("shop");
+    for (name, path) in [
+        ("vat_rate", "tax.py"),
+        ("outer", "../tax.py"),
+        ("odd", "./-odd.py"),
+    ] {
+        for args in [
+            &["find", name][..],
+            &["symbol", name],
+            &["symbol", path, name],
+            &["lines", path, "1", "9"],
+        ] {
+            assert!(
+                sandbox.tare(args).starts_with(&format!("{path}:")),
+                "{args:?}"
+            );
+        }
+        assert!(
+            sandbox
+                .tare(&["search", name])
+                .contains(&format!("{path}:"))
+        );
+        assert!(sandbox.tare(&["lines", path, "1", "9"]).contains(name));
+        assert!(sandbox.tare(&["hot"]).contains(&format!("  {path}\n")));
+        assert!(sandbox.tare(&["map"]).contains(&format!("- {path} (")));
+        assert_eq!(
+            sandbox.tare_json(&["outline", path, "--json"])["path"],
+            path
+        );
+    }
     assert!(
         sandbox
-            .tare(&["symbol", "tax.py", "vat_rate"])
-            .starts_with("shop/tax.py:4-5")
+            .tare(&["deps", "tax.py"])
+            .contains("\n  ../tax.py\n")
     );
-    assert!(sandbox.tare(&["map"]).contains("README.md"));
+    assert!(
+        sandbox
+            .tare(&["refs", "vat_rate"])
+            .starts_with("__init__.py:1")
+    );
+    assert!(sandbox.tare(&["map"]).starts_with("# Map of ..\n"));
     assert!(!sandbox.tare(&["map", "."]).contains("README.md"));
 }
 

@@ -1,6 +1,6 @@
 //! Scoped reading on real code. `run`, beside this file, is the way in.
 //!
-//! - `listed`: slices against the declarations on stdin, from `oracle.py` or `oracle.ts`.
+//! - `listed`: slices against the declarations on stdin, from a program in `oracles/`.
 //! - `rust FOLDER`: slices against `syn`.
 //! - `map FOLDER`: the map's tokens against its source's.
 
@@ -12,7 +12,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use tare::index::{self, Access, Progress};
-use tare::retrieve::{self, Budget};
+use tare::retrieve::{self, Budget, Origin};
 use tare::text;
 use walkdir::WalkDir;
 
@@ -59,7 +59,7 @@ fn map(root: &Path) -> Result<()> {
     }
     println!("{} files; {source} tokens of code", index.len());
     for budget in [Budget::Default, Budget::Unlimited, Budget::Tokens(1000)] {
-        let map = retrieve::map(&index, "", budget)?;
+        let map = retrieve::map(&index, &Origin::default(), "", budget)?;
         let tokens = count(&map.to_string());
         let share = 100.0 * tokens as f64 / source as f64;
         println!(

@@ -126,16 +126,9 @@ pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// `None` if it leads out of the project.
 pub fn join(folder: &str, relative: &str) -> Option<String> {
-    let mut path = String::with_capacity(folder.len() + relative.len() + 1);
-    path.push_str(folder);
-    for part in relative.split('/') {
-        match part {
-            "" | "." => {}
-            ".." if path.is_empty() => return None,
-            ".." => path.truncate(parent(&path).len()),
-            _ if path.is_empty() => path.push_str(part),
-            _ => path.extend(["/", part]),
-        }
+    let path = path_clean::clean(["./", folder, "/", relative].concat());
+    match path.to_str()? {
+        "." => Some(String::new()),
+        inside => (!path.starts_with("..")).then(|| inside.to_owned()),
     }
-    Some(path)
 }

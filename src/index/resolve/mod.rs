@@ -1,29 +1,29 @@
 //! Imports to edges between files.
 //!
 //! Each language says only where a module is, from paths and manifests. Following a name through
-//! re-exports to the file that defines it is the same for all (`names`). Manifests and other
+//! re-exports to the file that defines it is the same for all (`names`), and so is finding one in a
+//! namespace (`declared`). Manifests and other
 //! files' facts are fetched when first needed, so one file's edges cost little more than the list
 //! of paths. Nothing here does I/O.
 
-mod files;
-mod go;
-mod include;
-mod java;
+mod declared;
+pub(super) mod files;
 mod names;
-mod python;
-mod rust;
-mod script;
 #[cfg(test)]
 mod tests;
-mod tsconfig;
 
+use std::any::Any;
 use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use serde::Serialize;
+use xxhash_rust::xxh3::Xxh3;
 
+use self::declared::Declared;
 use self::files::Files;
-use self::names::{Place, Scope};
+use self::names::Scope;
+pub(super) use self::names::{Place, Trail, key};
 use super::syntax::{Import, Language, Parsed, Takes};
 
 /// A position in the list of paths.
@@ -45,7 +45,7 @@ pub enum Via {
     Import,
     /// The other defines what it imports from a hub.
     Hub,
-    /// It uses what the other defines in the same Go or Java package, which needs no import.
+    /// It uses what the other defines and needs no import for it, as within a package.
     Package,
 }
 
@@ -60,14 +60,12 @@ pub struct Links {
 
 /// Threads may share one.
 pub struct Resolver<'a> {
-    files: Files<'a>,
+    pub(super) files: Files<'a>,
     facts: &'a (dyn Fn(FileId) -> Option<Parsed> + Sync),
     read: &'a (dyn Fn(&str) -> Option<String> + Sync),
     scopes: Vec<OnceLock<Box<Scope>>>,
-    python: python::Cache,
-    rust: rust::Cache,
-    go: go::Cache,
-    script: script::Cache,
+    declared: [OnceLock<Declared>; Language::COUNT],
+    caches: [OnceLock<Box<dyn Any + Send + Sync>>; Language::COUNT],
 }
 
 impl<'a> Resolver<'a> {
@@ -85,10 +83,8 @@ impl<'a> Resolver<'a> {
             files,
             facts,
             read,
-            python: python::Cache::default(),
-            rust: rust::Cache::default(),
-            go: go::Cache::default(),
-            script: script::Cache::default(),
+            declared: std::array::from_fn(|_| OnceLock::new()),
+            caches: std::array::from_fn(|_| OnceLock::new()),
         }
     }
 
@@ -102,15 +98,19 @@ impl<'a> Resolver<'a> {
             return Links::default();
         };
         self.scopes[file as usize].get_or_init(|| Scope::new(&parsed));
-        let is_package_init = files::name(path) == "__init__.py";
+        let modules = &language.spec().modules;
+        let is_hub = (modules.is_hub)(path);
         let mut edges = Vec::new();
         let mut external = BTreeSet::new();
         for import in &parsed.imports {
-            let (direct, defining) = self.targets(file, import, &parsed);
-            if direct.is_none() && defining.is_empty() && import.line > 0 {
-                external.insert(import.module.as_str());
-            }
-            let vias = match (import.reexport || is_package_init, direct) {
+            let targets = self.targets(file, import, &parsed).or_else(|| {
+                (modules.imported)(self, file, import, &parsed).map(|files| (None, files))
+            });
+            let Some((direct, defining)) = targets else {
+                external.extend((import.line > 0).then_some(import.module.as_str()));
+                continue;
+            };
+            let vias = match (import.reexport || is_hub, direct) {
                 (true, _) => [Via::Reexport; 2],
                 (false, Some(Place::File(_))) => [Via::Import, Via::Hub],
                 (false, _) => [Via::Import; 2],
@@ -122,11 +122,7 @@ impl<'a> Resolver<'a> {
             );
             edges.extend(defining.into_iter().map(|to| Edge { to, via: vias[1] }));
         }
-        let siblings = match language {
-            Language::Go => go::siblings(self, file, &parsed),
-            Language::Java => java::siblings(self, file, &parsed),
-            _ => Vec::new(),
-        };
+        let siblings = (modules.siblings).map_or_else(Vec::new, |find| find(self, file, &parsed));
         edges.extend(siblings.into_iter().map(|to| Edge {
             to,
             via: Via::Package,
@@ -146,13 +142,8 @@ impl<'a> Resolver<'a> {
         file: FileId,
         import: &Import,
         parsed: &Parsed,
-    ) -> (Option<Place<'a>>, Vec<FileId>) {
-        if Language::of(self.files.path(file)) == Some(Language::Java) {
-            return (None, java::imported(self, file, import, parsed));
-        }
-        let Some(mut module) = self.module(file, &import.module) else {
-            return (None, Vec::new());
-        };
+    ) -> Option<(Option<Place<'a>>, Vec<FileId>)> {
+        let mut module = self.module(file, &import.module, &mut Trail::default())?;
         let mut taken = Some(module);
         if let Takes::Name(name) = &import.takes {
             taken = self.member(module, name);
@@ -172,18 +163,29 @@ impl<'a> Resolver<'a> {
             let used = (import.members.iter()).map(|path| self.deepest(taken, path.split('.')));
             defining.extend(used.filter_map(Place::file));
         }
-        if let (Place::Folder(folder), true) = (module, defining.is_empty()) {
-            defining.extend(go::main_file(self, folder));
+        if let (Place::Folder(language, folder), true) = (module, defining.is_empty()) {
+            defining.extend((language.spec().modules.main_file)(self, folder));
         }
-        (Some(module), defining)
+        Some((Some(module), defining))
     }
 
-    fn manifest(&self, file: FileId) -> Option<String> {
+    pub(super) fn manifest(&self, file: FileId) -> Option<String> {
         (self.read)(self.files.path(file))
+    }
+
+    /// What a language keeps from one file to the next. Each may use one type.
+    pub(super) fn cache<T: Any + Default + Send + Sync>(&self) -> &T {
+        (self.caches.iter())
+            .find_map(|slot| slot.get_or_init(|| Box::new(T::default())).downcast_ref())
+            .expect("there is a slot for each language")
     }
 }
 
-/// A digest of all that other files' edges can depend on: a file's top-level names and imports.
-pub fn interface(parsed: &Parsed) -> u64 {
-    Scope::new(parsed).digest()
+/// A digest of all that other files' edges can depend on: a file's imports and the names that it
+/// offers.
+pub fn interface(language: Language, parsed: &Parsed) -> u64 {
+    let mut hasher = Xxh3::new();
+    Scope::new(parsed).digest(&mut hasher);
+    declared::offered(language, parsed).for_each(|name| name.hash(&mut hasher));
+    hasher.finish()
 }

@@ -4,9 +4,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::Mutex;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::{FileId, Resolver, go, include, python, rust, script};
+use super::{FileId, Resolver};
 use crate::index::syntax::{Kind, Language, Parsed, Takes};
 
 /// These bound a search through hubs that re-export each other.
@@ -18,8 +18,8 @@ const MAX_VISITS: usize = 5000;
 pub enum Place<'a> {
     /// A file as a module.
     File(FileId),
-    /// A Go package, or a Python package with no `__init__.py`.
-    Folder(&'a str),
+    /// A folder as a module of a language.
+    Folder(Language, &'a str),
     /// Something that a file defines.
     Item(FileId),
 }
@@ -28,7 +28,7 @@ impl Place<'_> {
     pub fn file(self) -> Option<FileId> {
         match self {
             Self::File(file) | Self::Item(file) => Some(file),
-            Self::Folder(_) => None,
+            Self::Folder(..) => None,
         }
     }
 }
@@ -73,10 +73,8 @@ impl Scope {
         scope
     }
 
-    pub fn digest(&self) -> u64 {
-        let mut hasher = Xxh3::new();
-        (&self.defined, &self.imported, &self.globs).hash(&mut hasher);
-        hasher.finish()
+    pub fn digest(&self, hasher: &mut impl Hasher) {
+        (&self.defined, &self.imported, &self.globs).hash(hasher);
     }
 
     fn imports_of(&self, name: u64) -> &[(u64, Box<str>, Takes)] {
@@ -99,7 +97,7 @@ impl Scope {
 
 /// One search.
 #[derive(Default)]
-struct Trail {
+pub struct Trail {
     /// The files and names being searched for now, and those searched for in vain.
     open: Vec<(FileId, u64)>,
     failed: FxHashSet<(FileId, u64)>,
@@ -107,51 +105,30 @@ struct Trail {
 }
 
 impl<'a> Resolver<'a> {
-    pub(super) fn scope(&self, file: FileId) -> &Scope {
+    pub(in crate::index) fn scope(&self, file: FileId) -> &Scope {
         self.scopes[file as usize].get_or_init(|| {
             let parsed = self.language(file).and_then(|_| (self.facts)(file));
             Scope::new(&parsed.unwrap_or_default())
         })
     }
 
-    fn language(&self, file: FileId) -> Option<Language> {
+    pub(super) fn language(&self, file: FileId) -> Option<Language> {
         Language::of(self.files.path(file))
     }
 
     /// The module that `spec` names when written in `file`.
-    pub(super) fn module(&self, file: FileId, spec: &str) -> Option<Place<'a>> {
-        self.find_module(file, spec, &mut Trail::default())
+    pub(super) fn module(&self, file: FileId, spec: &str, trail: &mut Trail) -> Option<Place<'a>> {
+        (self.language(file)?.spec().modules.find)(self, file, spec, trail)
     }
 
-    fn find_module(&self, file: FileId, spec: &str, trail: &mut Trail) -> Option<Place<'a>> {
-        match self.language(file)? {
-            Language::Python => python::module(self, file, spec),
-            Language::TypeScript | Language::Tsx | Language::JavaScript => {
-                script::module(self, file, spec).map(Place::File)
-            }
-            Language::Go => go::module(self, spec),
-            Language::C | Language::Cpp => include::file(self, file, spec).map(Place::File),
-            Language::Java => None,
-            Language::Rust => {
-                let (start, mut rest) = rust::start(self, file, spec)?;
-                rest.try_fold(Place::File(start), |place, name| {
-                    (self.child(place, name)).or_else(|| self.find(place, name, trail))
-                })
-            }
-        }
-    }
-
-    /// A module directly in a module.
-    pub(super) fn child(&self, place: Place<'a>, name: &str) -> Option<Place<'a>> {
-        match place {
-            Place::Item(_) => None,
-            Place::Folder(folder) => python::inside(self, folder, name),
-            Place::File(file) => match self.language(file)? {
-                Language::Python => python::child(self, file, name),
-                Language::Rust => rust::child(self, file, name).map(Place::File),
-                _ => None,
-            },
-        }
+    /// What a module holds under a name in another file or folder.
+    pub(in crate::index) fn child(&self, place: Place<'a>, name: &str) -> Option<Place<'a>> {
+        let language = match place {
+            Place::Item(_) => return None,
+            Place::Folder(language, _) => language,
+            Place::File(file) => self.language(file)?,
+        };
+        (language.spec().modules.child)(self, place, name)
     }
 
     /// Where a module's name comes from.
@@ -171,7 +148,7 @@ impl<'a> Resolver<'a> {
             });
         }
         let found = search();
-        if !matches!(found, Some(Place::Folder(_))) {
+        if !matches!(found, Some(Place::Folder(..))) {
             let known = found.and_then(|it| Some((it.file()?, matches!(it, Place::File(_)))));
             scope.searched.lock().ok()?.insert(key(name), known);
         }
@@ -201,13 +178,15 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn find(&self, place: Place<'a>, name: &str, trail: &mut Trail) -> Option<Place<'a>> {
+    pub(in crate::index) fn find(
+        &self,
+        place: Place<'a>,
+        name: &str,
+        trail: &mut Trail,
+    ) -> Option<Place<'a>> {
         let file = match place {
             Place::Item(_) => return Some(place),
-            Place::Folder(folder) => {
-                return (go::defining(self, folder, name, false).map(Place::Item))
-                    .or_else(|| self.child(place, name));
-            }
+            Place::Folder(..) => return self.child(place, name),
             Place::File(file) => file,
         };
         let step = (file, key(name));
@@ -231,7 +210,7 @@ impl<'a> Resolver<'a> {
     fn find_in_file(&self, file: FileId, name: &str, trail: &mut Trail) -> Option<Place<'a>> {
         let scope = self.scope(file);
         for (_, spec, takes) in scope.imports_of(key(name)) {
-            let Some(module) = self.find_module(file, spec, trail) else {
+            let Some(module) = self.module(file, spec, trail) else {
                 continue;
             };
             return match takes {
@@ -246,7 +225,7 @@ impl<'a> Resolver<'a> {
         }
         self.child(Place::File(file), name).or_else(|| {
             scope.globs.iter().find_map(|spec| {
-                let module = self.find_module(file, spec, trail)?;
+                let module = self.module(file, spec, trail)?;
                 self.within(module, name, trail)
             })
         })

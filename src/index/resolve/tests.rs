@@ -227,8 +227,142 @@ fn includes_prefer_what_is_near_and_leave_the_system_alone() {
 }
 
 #[test]
+fn csharp_finds_types_in_the_namespaces_that_a_file_sees() {
+    let project = [
+        ("Web/Page.cs", "using System; using Shop.Db; using Shop.Idle; using static Shop.Rules.Tax;
+          namespace Shop.Web; class Page { Cart Cart { get; } Pool p; Cents c; Row r; void F() { x.Unused = x.Rounded(); } }"),
+        ("Cart.cs", "namespace Shop { partial class Cart {} }"),
+        ("Cart.Totals.cs", "namespace Shop { partial class Cart {} }"),
+        ("a/Types.cs", "namespace Shop { namespace Db { class Pool {} } }"),
+        ("a/Unused.cs", "namespace Shop.Db; class Unused {}"),
+        ("Idle.cs", "namespace Shop.Idle; class Idle {}"),
+        ("Tax.cs", "namespace Shop.Rules; class Tax {}"),
+        ("Usings.cs", "global using Money;"),
+        ("Cents.cs", "namespace Money; struct Cents {}"),
+        ("More.cs", "namespace Money; static class CentsExtensions { public static void Rounded(this Cents c) {} }"),
+        ("Row.cs", "namespace Other; class Row {}"),
+    ];
+    assert_eq!(
+        links(&project),
+        "Cart.cs Package, Cart.Totals.cs Package, a/Types.cs Import, Tax.cs Import, Cents.cs Package, More.cs Package, System"
+    );
+}
+
+#[test]
+fn ruby_follows_requires_and_constants() {
+    let project = [
+        (
+            "app/shop/order.rb",
+            "require 'json'\nrequire 'shop/tax'\nrequire_relative 'cart'\n
+          module Shop\n class Order\n def f = Line.new(Db::Pool::SIZE, Stub)\n end\nend",
+        ),
+        ("lib/shop/tax.rb", ""),
+        ("app/shop/cart.rb", ""),
+        ("app/line.rb", "class Line; end"),
+        ("app/shop/line.rb", "class Shop::Line; end"),
+        ("app/db/pool.rb", "module Db\n class Pool; end\nend"),
+        (
+            "spec/pool_spec.rb",
+            "module Db\n class Pool; end\nend\nclass Stub; end",
+        ),
+    ];
+    assert_eq!(
+        links(&project),
+        "lib/shop/tax.rb Import, app/shop/cart.rb Import, app/shop/line.rb Package, app/db/pool.rb Package, json"
+    );
+}
+
+#[test]
+fn php_finds_names_by_their_namespace() {
+    let project = [
+        (
+            "src/Order.php",
+            r"<?php namespace App; use Psr\Log; use App\Db\{Pool}; use App\Tax;
+          require __DIR__ . '/../boot.php'; new Cart(new Tax\Rate(), \Other\Row::class, cents());",
+        ),
+        ("boot.php", ""),
+        ("src/Db/Pool.php", r"<?php namespace App\Db; class Pool {}"),
+        ("src/Db/Cart.php", r"<?php namespace App\Db; class Cart {}"),
+        ("src/Cart.php", "<?php namespace App; class Cart {}"),
+        (
+            "src/Tax/Rate.php",
+            r"<?php namespace App\Tax; class Rate {}",
+        ),
+        ("lib/Row.php", "<?php namespace Other; class Row {}"),
+        ("helpers.php", "<?php function cents() {}"),
+    ];
+    assert_eq!(
+        links(&project),
+        "boot.php Import, src/Db/Pool.php Import, src/Cart.php Package, src/Tax/Rate.php Package, lib/Row.php Package, helpers.php Package, Psr"
+    );
+}
+
+#[test]
+fn kotlin_and_java_find_each_other() {
+    let mut project = [
+        (
+            "kt/Order.kt",
+            "package shop\nimport kotlin.io.*\nimport shop.tax.rate\nimport shop.db.*\nclass Order(val c: Cart, val p: Pool)\n",
+        ),
+        (
+            "java/shop/Cart.java",
+            "package shop; class Cart { Order order; }",
+        ),
+        ("kt/Taxes.kt", "package shop.tax\nfun Int.rate() = 1\n"),
+        ("kt/Db.kt", "package shop.db\nclass Pool\n"),
+    ];
+    assert_eq!(
+        links(&project),
+        "java/shop/Cart.java Package, kt/Taxes.kt Import, kt/Db.kt Import, kotlin.io"
+    );
+    project.swap(0, 1);
+    assert_eq!(links(&project), "kt/Order.kt Package");
+}
+
+#[test]
+fn swift_keeps_to_its_module_and_those_that_it_imports() {
+    let project = [
+        (
+            "Sources/Shop/Order.swift",
+            "import Foundation\nimport Db\nlet all = [Cart(), Pool(), Row(), Hidden()]",
+        ),
+        ("Package.swift", ""),
+        ("Sources/Shop/Types.swift", "struct Cart {}"),
+        (
+            "Sources/Shop/More.swift",
+            "extension Cart {}\nprivate struct Hidden {}",
+        ),
+        ("Sources/Db/Pool.swift", "public class Pool {}"),
+        ("Sources/Other/Row.swift", "public class Row {}"),
+    ];
+    assert_eq!(
+        links(&project),
+        "Sources/Shop/Types.swift Package, Sources/Db/Pool.swift Import, Foundation"
+    );
+}
+
+#[test]
+fn components_import_as_scripts_do() {
+    let project = [
+        (
+            "src/routes/+page.svelte",
+            "<script>import Cart from '$lib/Cart.vue'; import { tax } from '$lib'; import '$app/state'</script>",
+        ),
+        ("package.json", "{}"),
+        ("src/lib/Cart.vue", ""),
+        ("src/lib/index.ts", "export * from './tax'"),
+        ("src/lib/tax.ts", "export const tax = 1"),
+    ];
+    assert_eq!(
+        links(&project),
+        "src/lib/Cart.vue Import, src/lib/index.ts Import, src/lib/tax.ts Hub, $app/state"
+    );
+}
+
+#[test]
 fn the_interface_changes_with_names_and_not_with_bodies() {
-    let of = |source| interface(&parse(Language::Python, source));
+    let python = Language::of("a.py").unwrap();
+    let of = |source| interface(python, &parse(python, source));
     assert_eq!(of("def f(): return 1"), of("\n\ndef f(): return g()"));
     assert_ne!(of("def f(): pass"), of("def g(): pass"));
     assert_ne!(of("from a import f"), of("from b import f"));

@@ -1,12 +1,13 @@
 //! What parsing finds, in terms that every language shares. Lines count from 1.
 
-use serde::Serialize;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Parsed {
     /// The first sentence of the file's own documentation, or nothing.
     pub purpose: String,
-    /// The package that a Java or Go file says it belongs to.
+    /// The package or namespace that the file says it belongs to, with dots between its parts.
     pub package: String,
     /// In the order of the source, so a parent comes before its children.
     pub definitions: Vec<Definition>,
@@ -19,7 +20,29 @@ pub struct Parsed {
     pub abandoned: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+impl Parsed {
+    /// Appends it to `out` as compact bytes. The file that holds them carries the version.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        postcard::to_io(self, out).expect("a vector takes any bytes");
+    }
+
+    /// `None` for damaged bytes.
+    pub fn decode(bytes: &[u8]) -> Option<Self> {
+        let parsed: Self = postcard::from_bytes(bytes).ok()?;
+        let parents_come_first = (parsed.definitions.iter().zip(0..))
+            .all(|(definition, at)| definition.parent.is_none_or(|parent| parent < at));
+        parents_come_first.then_some(parsed)
+    }
+
+    /// The references that no import accounts for.
+    pub(crate) fn unbound(&self) -> impl Iterator<Item = &str> {
+        let imported: FxHashSet<&str> = self.imports.iter().map(|it| it.local.as_str()).collect();
+        (self.references.iter().map(|it| it.name.as_str()))
+            .filter(move |name| !imported.contains(name))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Definition {
     pub name: String,
     /// What the name belongs to, joined by dots: `Outer.Inner`. Empty at the top of a file.
@@ -42,6 +65,18 @@ pub struct Definition {
 }
 
 impl Definition {
+    /// Adds to its scope an owner that its declaration names, as `Stack::push` does.
+    pub(crate) fn nest_in(&mut self, owner: &str) {
+        const MAX_OWNER_BYTES: usize = 200;
+        let dot = if self.scope.is_empty() || owner.is_empty() {
+            ""
+        } else {
+            "."
+        };
+        self.scope
+            .extend([dot, crate::text::head(owner, MAX_OWNER_BYTES)]);
+    }
+
     /// `Type.method`.
     pub(crate) fn qualified(&self) -> String {
         match self.scope.as_str() {
@@ -51,7 +86,7 @@ impl Definition {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[repr(u8)]
 pub enum Kind {
@@ -69,7 +104,7 @@ pub enum Kind {
     Variable,
     Field,
     Variant,
-    /// A Rust `impl` block. It bears its type's name, but does not define that name.
+    /// A Rust `impl` block or a Swift extension. It bears its type's name, but does not define that name.
     Impl,
     /// A `describe`, `it` or `test` call. Its name is its title.
     Test,
@@ -126,7 +161,7 @@ impl Kind {
 }
 
 /// One name that an import statement binds; a statement may give several.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Import {
     /// As the language spells it: `..models`, `./user`, `crate::db`, `example.test/m/db`, `<db.h>`.
     /// A Rust path is relative to the file even where it was written in an inline module.
@@ -142,7 +177,7 @@ pub struct Import {
     pub reexport: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Takes {
     #[default]
     Module,
@@ -151,7 +186,7 @@ pub enum Takes {
     Name(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reference {
     pub name: String,
     pub count: u32,

@@ -8,7 +8,7 @@ use super::*;
 
 /// Each case's name, language and source. The `.txt` keeps other tools from taking it for code.
 fn cases() -> Vec<(String, Language, String)> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/index/syntax/cases");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/index/languages/cases");
     let cases: Vec<_> = (fs::read_dir(folder).unwrap().flatten())
         .filter_map(|entry| {
             let name = entry.file_name().to_str()?.strip_suffix(".txt")?.to_owned();
@@ -16,7 +16,7 @@ fn cases() -> Vec<(String, Language, String)> {
             Some((name, language, fs::read_to_string(entry.path()).unwrap()))
         })
         .collect();
-    assert!(cases.len() >= 9);
+    assert!(Language::all().all(|language| cases.iter().any(|case| case.1 == language)));
     cases
 }
 
@@ -50,7 +50,7 @@ fn each_language_gives_its_facts() {
     for (name, language, source) in cases() {
         let parsed = parse(language, &source);
         assert!(!parsed.has_errors, "{name}");
-        insta::with_settings!({snapshot_path => "cases", prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::with_settings!({snapshot_path => "../languages/cases", prepend_module_to_snapshot => false, omit_expression => true}, {
             insta::assert_snapshot!(name, describe(&parsed));
         });
     }
@@ -102,13 +102,14 @@ fn deep_nesting_does_not_overflow_the_stack() {
         "]".repeat(20_000)
     );
     assert_eq!(
-        parse(Language::JavaScript, &source).definitions[0].name,
+        parse(Language::of("a.js").unwrap(), &source).definitions[0].name,
         "after"
     );
 }
 
 #[test]
 fn a_parse_past_its_time_or_size_is_abandoned() {
-    assert!(parse_within(Language::Python, &"x = 1\n".repeat(1000), Duration::ZERO).abandoned);
-    assert!(parse(Language::Python, &" ".repeat(MAX_BYTES + 1)).abandoned);
+    let python = Language::of("a.py").unwrap();
+    assert!(parse_within(python, &"x = 1\n".repeat(1000), Duration::ZERO).abandoned);
+    assert!(parse(python, &" ".repeat(MAX_BYTES + 1)).abandoned);
 }

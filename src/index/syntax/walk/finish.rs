@@ -14,14 +14,24 @@ impl Walk<'_> {
         self.attach_members();
         self.parsed.purpose = self.purpose().unwrap_or_default();
         for definition in &self.parsed.definitions {
-            if definition.kind != Kind::Impl {
-                self.references.remove(definition.name.as_str());
+            let name = definition.name.as_str();
+            let is_own = match definition.kind {
+                Kind::Impl | Kind::Test => false,
+                // A field often bears the name of its type.
+                Kind::Field => self
+                    .references
+                    .get(name)
+                    .is_some_and(|(_, is_type)| !is_type),
+                _ => true,
+            };
+            if is_own {
+                self.references.remove(name);
             }
         }
         let mut references: Vec<_> = self.references.into_iter().collect();
         references.sort_unstable();
         self.parsed.references = (references.into_iter())
-            .map(|(name, count)| Reference {
+            .map(|(name, (count, _))| Reference {
                 name: name.to_owned(),
                 count,
             })
@@ -111,6 +121,8 @@ impl Walk<'_> {
             let definition = self.parsed.definitions.get(*at)?;
             (3 * (definition.end - definition.start + 1) >= self.last_line).then_some(doc)
         });
-        (headers.chain(docs)).find_map(|bytes| purpose::sentence(self.source.get(bytes.clone())?))
+        (headers.chain(docs)).find_map(|bytes| {
+            purpose::sentence(&(self.spec.plain_comment)(self.source.get(bytes.clone())?))
+        })
     }
 }

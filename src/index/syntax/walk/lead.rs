@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use tree_sitter::Node;
+use tree_sitter::{Node, TreeCursor};
 
 use super::{Walk, first_line, last_line};
-use crate::index::syntax::languages::Docs;
+use crate::index::languages::Docs;
 
 #[derive(Clone, Copy, Default)]
 pub struct Lead {
@@ -41,7 +41,7 @@ impl Lead {
 }
 
 impl Walk<'_> {
-    pub(super) fn comment(&mut self, node: Node, lead: &mut Lead) {
+    pub(super) fn comment(&mut self, node: Node) {
         // Some grammars give a comment its line break and some do not.
         let bytes = node.start_byte()..node.start_byte() + self.text(node).trim_end().len();
         if self.place.depth == 1 && self.last_line == 0 {
@@ -61,6 +61,7 @@ impl Walk<'_> {
         if !before.is_empty() && !before.ends_with('\n') {
             return;
         }
+        let mut lead = self.pending;
         match self.spec.docs {
             Docs::Inside => return,
             Docs::Marked(markers) => {
@@ -74,11 +75,24 @@ impl Walk<'_> {
                 }
             }
             Docs::Adjacent => {
-                *lead = lead.before(node);
+                lead = lead.before(node);
                 lead.comment_end = Some(last_line(node));
             }
         }
         lead.start = lead.start.or(Some(first_line(node)));
         lead.doc = Some((lead.doc.map_or(bytes.start, |doc| doc.0), bytes.end));
+        self.pending = lead;
+    }
+
+    pub(super) fn attribute<'t>(&mut self, cursor: &mut TreeCursor<'t>, node: Node<'t>) {
+        let mut lead = self.pending;
+        lead.start = lead.start.or(Some(first_line(node)));
+        lead.comment_end = None;
+        lead.attributes = (
+            lead.attributes.0.or(Some(node.start_byte())),
+            node.end_byte(),
+        );
+        self.visit(cursor, node, Lead::default());
+        self.pending = lead;
     }
 }

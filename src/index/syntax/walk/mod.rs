@@ -7,11 +7,11 @@ use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, TreeCursor};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree, TreeCursor};
 
 use self::lead::Lead;
-use super::languages::{Next, Rule, Spec};
-use super::{Definition, Import, Kind, Parsed, Takes};
+use super::{Definition, Import, Kind, MAX_BYTES, Parsed, Takes};
+use crate::index::languages::{Language, Next, Rule, Spec};
 use crate::text;
 
 /// Deeper nodes are passed over, which bounds the stack.
@@ -41,6 +41,9 @@ pub struct Walk<'s> {
     pub parsed: Parsed,
     /// What a definition made now would start with.
     lead: Lead,
+    /// The comments and attributes since the last token. Grammars differ in which node they put
+    /// these in, so they are kept here and not among siblings.
+    pending: Lead,
     /// The last line of the last token visited. A node's own end may take in trailing comments.
     last_line: u32,
     /// Definitions that end where the wrappers now open around them end.
@@ -51,20 +54,28 @@ pub struct Walk<'s> {
     docs: Vec<(usize, Range<usize>)>,
     /// Names that a list exports: each as it is known here, and as importers know it.
     pub exports: Vec<(&'s str, &'s str)>,
-    references: FxHashMap<&'s str, u32>,
+    /// How often each name is used, and whether ever as a type.
+    references: FxHashMap<&'s str, (u32, bool)>,
+    /// In a language with `private` lines: for each type, whether one is in force.
+    pub is_private: FxHashMap<Option<u32>, bool>,
     /// Dotted paths, such as `models.Field`.
     paths: FxHashSet<&'s str>,
 }
 
-pub fn run(spec: &'static Spec, source: &str, allowed: Duration) -> Option<Parsed> {
+pub fn run(language: Language, source: &str, allowed: Duration) -> Option<(Parsed, Tree)> {
+    if source.len() > MAX_BYTES {
+        return None;
+    }
     let mut walk = Walk {
-        spec,
-        rules: spec.rules_by_id(),
+        spec: language.spec(),
+        rules: language.rules(),
         source,
         deadline: Instant::now() + allowed,
         place: Place::default(),
         parsed: Parsed::default(),
         lead: Lead::default(),
+        pending: Lead::default(),
+        is_private: FxHashMap::default(),
         last_line: 0,
         wrapped: Vec::new(),
         headers: Vec::new(),
@@ -76,7 +87,7 @@ pub fn run(spec: &'static Spec, source: &str, allowed: Duration) -> Option<Parse
     let tree = walk.tree(&[])?;
     walk.parsed.has_errors = tree.root_node().has_error();
     walk.visit(&mut tree.walk(), tree.root_node(), Lead::default());
-    Some(walk.finish())
+    Some((walk.finish(), tree))
 }
 
 pub fn first_line(node: Node) -> u32 {
@@ -84,13 +95,13 @@ pub fn first_line(node: Node) -> u32 {
 }
 
 /// A node that takes in its line break still ends on that line.
-fn last_line(node: Node) -> u32 {
+pub fn last_line(node: Node) -> u32 {
     let end = node.end_position();
     end.row as u32 + u32::from(end.column > 0)
 }
 
 impl<'s> Walk<'s> {
-    fn tree(&self, ranges: &[tree_sitter::Range]) -> Option<tree_sitter::Tree> {
+    fn tree(&self, ranges: &[tree_sitter::Range]) -> Option<Tree> {
         let mut parser = Parser::new();
         parser.set_language(&(self.spec.grammar)()).ok()?;
         parser.set_included_ranges(ranges).ok()?;
@@ -124,7 +135,7 @@ impl<'s> Walk<'s> {
             Rule::Read(read) => read(self, node),
         };
         if next == Next::Visited {
-            self.last_line = last_line(node);
+            self.pass(node);
             return;
         }
         let defined = first..self.parsed.definitions.len();
@@ -141,7 +152,7 @@ impl<'s> Walk<'s> {
             self.siblings(cursor, wrapper);
             cursor.goto_parent();
         } else if node.end_byte() > node.start_byte() {
-            self.last_line = last_line(node);
+            self.pass(node);
         }
         self.place = outer;
 
@@ -156,24 +167,20 @@ impl<'s> Walk<'s> {
         }
     }
 
+    /// Notes that the tokens of `node` are behind.
+    fn pass(&mut self, node: Node) {
+        self.last_line = last_line(node);
+        self.pending = Lead::default();
+    }
+
     /// Visits the node under the cursor and those after it.
     fn siblings(&mut self, cursor: &mut TreeCursor, wrapper: Option<Lead>) {
-        let mut lead = Lead::default();
         loop {
             let node = cursor.node();
             match self.rule(node) {
-                Rule::Comment => self.comment(node, &mut lead),
-                Rule::Attribute => {
-                    lead.start = lead.start.or(Some(first_line(node)));
-                    lead.comment_end = None;
-                    lead.attributes.0 = lead.attributes.0.or(Some(node.start_byte()));
-                    lead.attributes.1 = node.end_byte();
-                    self.visit(cursor, node, Lead::default());
-                }
-                _ => {
-                    let own = std::mem::take(&mut lead).before(node);
-                    self.visit(cursor, node, wrapper.unwrap_or(own));
-                }
+                Rule::Comment => self.comment(node),
+                Rule::Attribute => self.attribute(cursor, node),
+                _ => self.visit(cursor, node, wrapper.unwrap_or(self.pending.before(node))),
             }
             if !cursor.goto_next_sibling() {
                 return;
@@ -188,6 +195,7 @@ impl<'s> Walk<'s> {
             return Next::Enter;
         };
         self.place.embedding += 1;
+        self.pending = Lead::default();
         self.visit(&mut tree.walk(), tree.root_node(), Lead::default());
         self.place.embedding -= 1;
         Next::Visited
@@ -209,6 +217,11 @@ impl<'s> Walk<'s> {
     pub fn enclosing(&self) -> impl Iterator<Item = &Definition> {
         let get = |at: Option<u32>| self.parsed.definitions.get(at? as usize);
         std::iter::successors(get(self.place.parent), move |inner| get(inner.parent))
+    }
+
+    /// The position of the innermost one.
+    pub fn parent(&self) -> Option<u32> {
+        self.place.parent
     }
 
     pub fn parent_kind(&self) -> Option<Kind> {
@@ -293,6 +306,10 @@ impl<'s> Walk<'s> {
         }
     }
 
+    pub fn set_package(&mut self, dotted: &str) {
+        self.parsed.package = text::head(dotted, MAX_MODULE_BYTES).to_owned();
+    }
+
     pub fn import(&mut self, node: Node, module: &str, takes: Takes, local: &str, reexport: bool) {
         if !module.is_empty() && module.len() <= MAX_MODULE_BYTES {
             self.parsed.imports.push(Import {
@@ -306,6 +323,14 @@ impl<'s> Walk<'s> {
         }
     }
 
+    /// Notes a use of a name or a path that another file may define.
+    pub fn refer(&mut self, name: &'s str, is_type: bool) {
+        if (2..=MAX_NAME_BYTES).contains(&name.len()) {
+            let (count, was_type) = self.references.entry(name).or_default();
+            (*count, *was_type) = (*count + 1, *was_type || is_type);
+        }
+    }
+
     /// Notes a use of a name. What follows it is read from the text, which is quicker than asking
     /// the tree and also works among a macro's tokens.
     pub fn mention(&mut self, node: Node, is_type: bool) -> Next {
@@ -316,8 +341,8 @@ impl<'s> Walk<'s> {
         }
         let (before, after) = (&self.source[..start], &self.source[end..]);
         let is_called = after.starts_with('(') || after.starts_with("!(");
-        if name.len() > 1 && (is_type || is_called || name.starts_with(char::is_uppercase)) {
-            *self.references.entry(name).or_default() += 1;
+        if is_type || is_called || name.starts_with(char::is_uppercase) {
+            self.refer(name, is_type);
         }
         let separator = self.spec.separator;
         if after.starts_with(separator) && (!before.ends_with(separator) || before.ends_with(".."))

@@ -2,23 +2,43 @@
 
 use tree_sitter::Node;
 
-use super::{Docs, Next, Rule, Spec, children, type_name};
-use crate::index::syntax::walk::{Walk, first_line};
-use crate::index::syntax::{Kind, Takes};
+use super::{Docs, Layout, Modules, Next, Rule, Spec, children, type_name};
+use crate::index::resolve::files::{ancestors, join};
+use crate::index::resolve::{FileId, Place, Resolver};
+use crate::index::syntax::{Kind, Takes, Walk, first_line};
 
 const MAX_DECLARATOR_DEPTH: usize = 32;
 
-pub static C: Spec = spec(|| tree_sitter_c::LANGUAGE.into());
-pub static CPP: Spec = spec(|| tree_sitter_cpp::LANGUAGE.into());
-
-const fn spec(grammar: fn() -> tree_sitter::Language) -> Spec {
-    Spec::new(grammar, rule, Docs::Adjacent, |walk, node, _| {
+pub static C: Spec = Spec {
+    holds_names: |kind| kind.contains("identifier") || kind == "preproc_arg",
+    docs: Docs::Adjacent,
+    is_exported: |walk, node, _| {
         walk.parent_kind().is_some_and(Kind::has_members)
             || !walk.text(node).starts_with("static")
             || walk.text(node).starts_with("static inline")
-    })
-    .with_paths("::", |_| false)
-}
+    },
+    separator: "::",
+    layout: Layout {
+        leads: &["/*", "//", "template"],
+        return_type_above: true,
+        ..Layout::DIRECTIVES
+    },
+    modules: Modules {
+        find: |resolver, file, spec, _| header(resolver, file, spec).map(Place::File),
+        ..Modules::NONE
+    },
+    ..Spec::new("C", &["c"], || tree_sitter_c::LANGUAGE.into(), rule)
+};
+
+pub static CPP: Spec = Spec {
+    name: "C++",
+    // A `.h` may be either, and the C++ grammar reads both.
+    extensions: &[
+        "h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "ipp", "inl",
+    ],
+    grammar: || tree_sitter_cpp::LANGUAGE.into(),
+    ..C
+};
 
 fn rule(kind: &str) -> Rule {
     match kind {
@@ -132,10 +152,7 @@ fn define(walk: &mut Walk, node: Node, mut name: Node, mut kind: Kind) {
     }
     if let Some(definition) = walk.define_as(node, text, first_line(name), kind) {
         for owner in owners {
-            if !definition.scope.is_empty() {
-                definition.scope.push('.');
-            }
-            definition.scope.push_str(owner);
+            definition.nest_in(owner);
         }
     }
 }
@@ -144,4 +161,24 @@ fn include(walk: &mut Walk, node: Node) -> Next {
     let path = walk.field(node, "path").unwrap_or_default();
     walk.import(node, path.trim_matches('"'), Takes::Module, "", false);
     Next::Skip
+}
+
+/// Where a header is. The build's search path is unknown, so the usual places are tried.
+fn header(resolver: &Resolver, file: FileId, spec: &str) -> Option<FileId> {
+    let files = &resolver.files;
+    let path = spec.trim_matches(['<', '>']);
+    // `<time.h>` is the system's, whatever else bears that name, unless the project publishes it.
+    let is_system_like = spec.starts_with('<') && !path.contains('/');
+    let places: &[&str] = if is_system_like {
+        &["include"]
+    } else {
+        &["", "include", "src"]
+    };
+    ancestors(files.folder_of(file))
+        .find_map(|folder| {
+            places
+                .iter()
+                .find_map(|place| files.at(&join(folder, place)?, path))
+        })
+        .or_else(|| files.ending_in(file, path).filter(|_| !is_system_like))
 }

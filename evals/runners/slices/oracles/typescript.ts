@@ -53,7 +53,31 @@ function declarations(file: ts.SourceFile): Declaration[] {
   return found;
 }
 
-for (const path of ts.sys.readDirectory(ts.sys.args[0], [".ts", ".tsx", ".js", ".jsx"])) {
-  const file = ts.createSourceFile(path, ts.sys.readFile(path) ?? "", ts.ScriptTarget.Latest, true);
-  ts.sys.write(JSON.stringify([path, declarations(file)]) + "\n");
+// These are loaded only for a component, so their types are not installed for the type check.
+declare function require(name: "@vue/compiler-sfc"): {
+  parse(source: string): { descriptor: Record<"script" | "scriptSetup", { loc: Record<"start" | "end", { offset: number }> } | null> };
+};
+declare function require(name: "svelte/compiler"): {
+  parse(source: string): Record<"module" | "instance", { content: Record<"start" | "end", number> } | undefined>;
+};
+
+/** Where a component's own compiler finds its scripts. */
+function scripts(path: string, source: string): [start: number, end: number][] {
+  if (path.endsWith(".vue")) {
+    const { script, scriptSetup } = require("@vue/compiler-sfc").parse(source).descriptor;
+    return [script, scriptSetup].flatMap((it) => (it ? [[it.loc.start.offset, it.loc.end.offset]] : []));
+  }
+  if (!path.endsWith(".svelte")) return [[0, source.length]];
+  const { module, instance } = require("svelte/compiler").parse(source);
+  return [module, instance].flatMap((it) => (it ? [[it.content.start, it.content.end]] : []));
+}
+
+const [folder, ...extensions] = ts.sys.args;
+for (const path of ts.sys.readDirectory(folder, extensions)) {
+  const source = ts.sys.readFile(path) ?? "";
+  const found = scripts(path, source).flatMap(([start, end]) => {
+    const code = source.slice(0, start).replace(/[^\n]/g, "") + source.slice(start, end);
+    return declarations(ts.createSourceFile(path, code, ts.ScriptTarget.Latest, true));
+  });
+  ts.sys.write(JSON.stringify([path, found]) + "\n");
 }

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::files::{ancestors, join};
 use super::tsconfig::{self, Config};
-use super::{FileId, Resolver};
+use crate::index::resolve::files::{ancestors, join};
+use crate::index::resolve::{FileId, Resolver};
 
 const ENDINGS: [&str; 17] = [
     ".ts",
@@ -30,9 +30,21 @@ const ENDINGS: [&str; 17] = [
 ];
 /// Manifests point into these, where the repository has only `src`.
 const BUILD_FOLDERS: [&str; 7] = ["dist", "lib", "build", "out", "esm", "cjs", "types"];
+/// Bundlers' settings are code, but this is what they nearly always say. Nuxt has no `src`, and
+/// `$lib` is SvelteKit's.
+const USUAL_ALIASES: [(&str, &str); 8] = [
+    ("@", "src"),
+    ("~", "src"),
+    ("@", "app"),
+    ("~", "app"),
+    ("@", "."),
+    ("~", "."),
+    ("~~", "."),
+    ("$lib", "src/lib"),
+];
 
 #[derive(Default)]
-pub struct Cache {
+struct Cache {
     configs: OnceLock<FxHashMap<String, (FileId, OnceLock<Config>)>>,
     packages: OnceLock<Packages>,
 }
@@ -44,7 +56,7 @@ struct Packages {
 }
 
 fn packages<'r>(resolver: &'r Resolver) -> &'r Packages {
-    resolver.script.packages.get_or_init(|| {
+    resolver.cache::<Cache>().packages.get_or_init(|| {
         let mut packages = Packages::default();
         for &file in resolver.files.named("package.json") {
             if let Some(Value::Object(mut manifest)) = tsconfig::json(resolver, file) {
@@ -66,7 +78,7 @@ fn packages<'r>(resolver: &'r Resolver) -> &'r Packages {
     })
 }
 
-pub fn module(resolver: &Resolver, file: FileId, spec: &str) -> Option<FileId> {
+pub fn find(resolver: &Resolver, file: FileId, spec: &str) -> Option<FileId> {
     let files = &resolver.files;
     let spec = spec.split('?').next()?;
     let folder = files.folder_of(file);
@@ -83,7 +95,7 @@ pub fn module(resolver: &Resolver, file: FileId, spec: &str) -> Option<FileId> {
         ))
         .or_else(|| entry(resolver, files.at(&path, "package.json")?, ""));
     }
-    let configs = resolver.script.configs.get_or_init(|| {
+    let configs = resolver.cache::<Cache>().configs.get_or_init(|| {
         let all = ["jsconfig.json", "tsconfig.json"]
             .into_iter()
             .flat_map(|name| files.named(name));
@@ -99,7 +111,7 @@ pub fn module(resolver: &Resolver, file: FileId, spec: &str) -> Option<FileId> {
             candidates.iter().find_map(|path| source(resolver, path))
         });
     aliased.or_else(|| {
-        if !spec.starts_with(['#', '~']) && !spec.starts_with("@/") {
+        if !spec.starts_with(['#', '~', '$']) && !spec.starts_with("@/") {
             let (package, rest) = workspace(resolver, file, spec)?;
             return entry(resolver, package, rest);
         }
@@ -108,10 +120,12 @@ pub fn module(resolver: &Resolver, file: FileId, spec: &str) -> Option<FileId> {
             &packages(resolver).manifests.get(&package)?["imports"],
             spec,
         );
-        // Bundlers' settings are code, but this is what they nearly always say.
-        targets.extend(
-            (spec.strip_prefix("@/").or(spec.strip_prefix("~/"))).map(|rest| format!("src/{rest}")),
-        );
+        for (alias, folder) in USUAL_ALIASES {
+            let rest = spec
+                .strip_prefix(alias)
+                .filter(|rest| rest.is_empty() || rest.starts_with('/'));
+            targets.extend(rest.map(|rest| format!("{folder}{rest}")));
+        }
         targets
             .iter()
             .find_map(|target| built_from(resolver, files.folder_of(package), target))

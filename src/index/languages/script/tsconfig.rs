@@ -3,8 +3,9 @@
 use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use serde_json::Value;
 
-use super::files::join;
-use super::{FileId, Resolver, script};
+use super::modules;
+use crate::index::resolve::files::join;
+use crate::index::resolve::{FileId, Resolver};
 
 /// How many files one configuration may be put together from, which also ends a cycle.
 const MAX_FILES: u32 = 24;
@@ -41,7 +42,7 @@ impl Config {
             self.paths = Some((options["paths"].clone(), folder.to_owned()));
         }
         // Of several bases the last wins. A file that only refers to others leaves its paths to them.
-        let bases = script::strings(&json["extends"]).into_iter().rev();
+        let bases = modules::strings(&json["extends"]).into_iter().rev();
         let references = (json["references"].as_array().into_iter().flatten())
             .filter_map(|reference| reference["path"].as_str())
             .filter(|path| path.ends_with(".json"));
@@ -49,7 +50,7 @@ impl Config {
             let stem = join(folder, spec)
                 .filter(|_| spec.starts_with('.'))
                 .or_else(|| {
-                    let (package, rest) = script::workspace(resolver, file, spec)?;
+                    let (package, rest) = modules::workspace(resolver, file, spec)?;
                     join(resolver.files.folder_of(package), rest)
                 });
             let endings = ["", ".json", "/tsconfig.json"];
@@ -65,7 +66,7 @@ impl Config {
         if let Some((paths, folder)) = &self.paths {
             let base = self.base_url.as_ref().unwrap_or(folder);
             candidates.extend(
-                script::mapped(paths, spec)
+                modules::mapped(paths, spec)
                     .iter()
                     .filter_map(|path| join(base, path)),
             );

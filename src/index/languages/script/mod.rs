@@ -1,18 +1,47 @@
 //! TypeScript, TSX and JavaScript, with both ES and CommonJS modules.
 
+mod modules;
+mod tsconfig;
+
 use tree_sitter::Node;
 
-use super::{Docs, Next, Rule, Spec, child, children, unquoted};
-use crate::index::syntax::walk::{Walk, first_line};
-use crate::index::syntax::{Kind, Takes};
+use super::layout::in_quotes;
+use super::{Layout, Modules, Next, Rule, Spec, child, children, unquoted};
+use crate::index::resolve::Place;
+use crate::index::syntax::{Kind, Takes, Walk, first_line};
 
-pub static TYPESCRIPT: Spec = spec(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
-pub static TSX: Spec = spec(|| tree_sitter_typescript::LANGUAGE_TSX.into());
-pub static JAVASCRIPT: Spec = spec(|| tree_sitter_javascript::LANGUAGE.into());
+pub static TYPESCRIPT: Spec = Spec {
+    is_exported,
+    layout: Layout {
+        in_string: |source| in_quotes(source, "`"),
+        ..Layout::BRACES
+    },
+    modules: Modules {
+        find: |resolver, file, spec, _| modules::find(resolver, file, spec).map(Place::File),
+        manifests: &[".json"],
+        ..Modules::NONE
+    },
+    ..Spec::new(
+        "TypeScript",
+        &["ts", "mts", "cts"],
+        || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+        rule,
+    )
+};
 
-const fn spec(grammar: fn() -> tree_sitter::Language) -> Spec {
-    Spec::new(grammar, rule, Docs::Marked(&["/**"]), is_exported)
-}
+pub static TSX: Spec = Spec {
+    name: "TSX",
+    extensions: &["tsx"],
+    grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
+    ..TYPESCRIPT
+};
+
+pub static JAVASCRIPT: Spec = Spec {
+    name: "JavaScript",
+    extensions: &["js", "jsx", "mjs", "cjs"],
+    grammar: || tree_sitter_javascript::LANGUAGE.into(),
+    ..TYPESCRIPT
+};
 
 fn rule(kind: &str) -> Rule {
     match kind {
