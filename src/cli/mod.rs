@@ -7,6 +7,7 @@ mod dashboard;
 mod deps;
 mod doctor;
 mod find;
+mod help;
 mod history;
 mod hot;
 mod index;
@@ -34,7 +35,7 @@ mod uninstall;
 mod usage;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Makes Claude Code sessions cheaper and longer-lived
 #[derive(Debug, Parser)]
@@ -42,7 +43,7 @@ use clap::{Parser, Subcommand};
 #[command(after_help = "\
 Examples:
   tare doctor             Check that the hooks work
-  tare tune               Find the cheapest compaction point in your history
+  tare tune               List what would lower your bill
   tare off --here         Turn tare off for this project
   tare COMMAND --help     More examples")]
 struct Cli {
@@ -89,7 +90,8 @@ enum Command {
 
 /// Runs the command that this process was started with.
 pub fn run() -> Result<()> {
-    match Cli::parse().command {
+    let matches = help::grouped(Cli::command()).get_matches();
+    match Cli::from_arg_matches(&matches)?.command {
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),
         Command::Doctor(args) => doctor::run(args),

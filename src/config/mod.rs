@@ -120,7 +120,7 @@ impl Default for Config {
             never_drop: Vec::new(),
             always_list: Vec::new(),
             instant_compact: false,
-            resume_budget: 800,
+            resume_budget: 4_000,
             rules: RuleFiles::default(),
             problems: Vec::new(),
         }

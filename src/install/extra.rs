@@ -235,7 +235,7 @@ fn leaves(file: &Path, pointer: &str, template: Value) -> Vec<Change> {
 
 /// Written where `claude mcp add` would write it, so that `claude` need not be on PATH.
 fn mcp_server(target: &Target) -> Result<Change> {
-    let here = std::env::current_exe()?;
+    let here = super::programs::lasting(std::env::current_exe()?)?;
     let (file, parent, program) = match target.scope {
         Scope::Project => (
             target.project.join(".mcp.json"),

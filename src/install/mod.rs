@@ -5,6 +5,7 @@ mod draft;
 mod editor;
 mod extra;
 mod json;
+mod programs;
 mod purge;
 mod record;
 
@@ -114,8 +115,11 @@ pub fn install(
     owns_programs: bool,
     dry_run: bool,
 ) -> Result<Outcome> {
-    let program = hook_program()?;
+    let program = programs::lasting(hook_program()?)?;
     edit(target, dry_run, |editor| {
+        if !dry_run {
+            programs::copy_from_package(editor)?;
+        }
         core::add(editor, target, &program)?;
         for extra in extra::to_refresh(&editor.record)?.iter().chain(extras) {
             extra.add(editor, target)?;

@@ -16,6 +16,7 @@ mod ledger;
 mod lint;
 mod mcp;
 mod notes;
+mod package;
 mod replay;
 mod resume;
 mod retrieve;

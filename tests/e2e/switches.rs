@@ -96,17 +96,11 @@ fn every_command_has_examples_a_manual_page_and_completions() {
     sandbox.tare(&["man", "pages"]);
     let completions = sandbox.tare(&["completions", "bash"]);
     let help = sandbox.tare(&["--help"]);
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    let names: Vec<&str> = listed
-        .filter(|line| !line.starts_with("   "))
-        .filter_map(|line| line.split_whitespace().next())
-        .collect();
+    let listed = help.lines().take_while(|line| *line != "Options:");
+    let names: Vec<&str> =
+        (listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next())).collect();
     assert!(names.len() > 25, "{help}");
-    for name in names.into_iter().filter(|name| *name != "help") {
+    for name in names {
         assert!(
             sandbox.tare(&[name, "--help"]).contains("Examples:"),
             "{name}"

@@ -1,0 +1,102 @@
+"""Packs built programs into target/dist/. `dist/build` runs it.
+
+usage: pack.py platform TRIPLE OS CPU PROGRAMS_FOLDER ZIG_FOLDER
+       pack.py main
+"""
+
+import gzip
+import hashlib
+import io
+import json
+import subprocess
+import sys
+import tarfile
+import tomllib
+from pathlib import Path
+from typing import Any
+
+NAME = "tare-hooks"
+PLATFORMS = ["darwin-arm64", "darwin-x64", "linux-arm64", "linux-x64"]
+PROGRAMS = ["tare", "tare-hook"]
+MARK = b"While this file lies beside the programs, `tare install` copies them to a lasting place.\n"
+OUT = Path("target/dist")
+CRATE: dict[str, Any] = tomllib.loads(Path("Cargo.toml").read_text())["package"]
+
+
+def write_archive(path: Path, folder: str, files: dict[str, bytes]) -> None:
+    """The same files give the same bytes: no time and no owner is stored."""
+    OUT.mkdir(parents=True, exist_ok=True)
+    with gzip.GzipFile(path, "wb", compresslevel=6, mtime=0) as packed, tarfile.open(fileobj=packed, mode="w") as tar:
+        for name, content in sorted(files.items()):
+            entry = tarfile.TarInfo(f"{folder}/{name}")
+            entry.size = len(content)
+            entry.mode = 0o755 if Path(name).stem in PROGRAMS else 0o644
+            tar.addfile(entry, io.BytesIO(content))
+
+
+def write_npm_package(name: str, fields: dict[str, Any], files: dict[str, bytes]) -> None:
+    manifest = {"name": name} | {key: CRATE[key] for key in ("version", "description", "license")} | fields
+    files = files | {"package.json": json.dumps(manifest, indent=2).encode() + b"\n"}
+    write_archive(OUT / f"{name}-{CRATE['version']}.tgz", "package", files)
+
+
+def own_files(*names: str) -> dict[str, bytes]:
+    return {name: Path(name).read_bytes() for name in names}
+
+
+def output_of(*command: str) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def notices(triple: str, zig: Path) -> bytes:
+    """The licences of what is linked in, which ask to be shipped with it. Each text stands once."""
+    options = ["--locked", "--target", triple, "--edges", "normal,no-proc-macro", "--prefix", "none"]
+    linked = {" ".join(line.split()[:2]) for line in output_of("cargo", "tree", *options).splitlines()}
+    metadata = output_of("cargo", "metadata", "--locked", "--format-version", "1", "--filter-platform", triple)
+    users: dict[str, list[str]] = {}
+    for crate in json.loads(metadata)["packages"]:
+        title = f"{crate['name']} v{crate['version']}"
+        if title in linked and crate["source"]:
+            files = sorted(Path(crate["manifest_path"]).parent.iterdir())
+            files = [it for it in files if it.is_file() and it.name.upper().startswith(("LICEN", "COPY", "NOTICE"))]
+            terms = f"Licensed as {crate['license']}: {crate['repository']}\n"
+            for text in [it.read_text(errors="replace") for it in files] or [terms]:
+                users.setdefault(text, []).append(title)
+    users["Copyright The Rust Project Contributors. Licensed as MIT OR Apache-2.0.\n"] = ["Rust's standard library"]
+    users[(zig / "LICENSE").read_text()] = ["Zig's runtime libraries"]
+    if triple.endswith("-musl"):
+        users[(zig / "lib/libc/musl/COPYRIGHT").read_text()] = ["musl"]
+    return "\n".join(f"==== {', '.join(names)}\n\n{text}" for text, names in users.items()).encode()
+
+
+def pack_platform(triple: str, system: str, cpu: str, built: str, zig: str) -> None:
+    programs = {name: (Path(built) / name).read_bytes() for name in PROGRAMS} | {"PACKAGED": MARK}
+    texts = own_files("LICENSE") | {"NOTICES": notices(triple, Path(zig))}
+    folder = f"tare-{CRATE['version']}-{triple}"
+    archive = OUT / f"{folder}.tar.gz"
+    write_archive(archive, folder, programs | texts | own_files("README.md"))
+    Path(f"{archive}.sha256").write_text(f"{hashlib.sha256(archive.read_bytes()).hexdigest()}  {archive.name}\n")
+    # It declares no `bin`: npm would link the programs from a folder that it may remove.
+    files = {f"bin/{name}": content for name, content in programs.items()} | texts
+    write_npm_package(f"{NAME}-{system}-{cpu}", {"os": [system], "cpu": [cpu], "preferUnplugged": True}, files)
+
+
+def pack_main() -> None:
+    fields = {
+        "keywords": CRATE["keywords"],
+        "bin": {"tare": "bin/tare.js"},
+        "engines": {"node": ">=18"},
+        "optionalDependencies": {f"{NAME}-{platform}": CRATE["version"] for platform in PLATFORMS},
+    }
+    launcher = {"bin/tare.js": Path("dist/npm/tare.js").read_bytes()}
+    write_npm_package(NAME, fields, launcher | own_files("LICENSE", "README.md"))
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["platform", triple, system, cpu, built, zig]:
+            pack_platform(triple, system, cpu, built, zig)
+        case ["main"]:
+            pack_main()
+        case _:
+            sys.exit(__doc__)
