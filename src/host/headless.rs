@@ -232,6 +232,7 @@ impl Reply {
                 .filter_map(|part| part[key].as_u64())
                 .fold(0, u64::saturating_add)
         };
+        let long_writes = sum("cacheCreationEphemeral1hInputTokens");
         let usd = parts
             .iter()
             .filter_map(|part| part["costUSD"].as_f64())
@@ -244,7 +245,8 @@ impl Reply {
                 input: sum("inputTokens"),
                 output: sum("outputTokens"),
                 cache_read: sum("cacheReadInputTokens"),
-                cache_write_5m: sum("cacheCreationInputTokens"),
+                cache_write_5m: sum("cacheCreationInputTokens").saturating_sub(long_writes),
+                cache_write_1h: long_writes,
                 ..Usage::default()
             },
             usd: last["total_cost_usd"]

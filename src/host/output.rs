@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 
 use super::settings::Settings;
+use crate::config;
 
 /// The longest failing output that the client shows whole, in characters.
 pub(crate) const FAILURE_CHARS: usize = 10_000;
@@ -15,6 +16,10 @@ const DEFAULT_INLINE_CHARS: usize = 30_000;
 
 /// The values of `bashOutputMaxChars` that the client accepts.
 const INLINE_RANGE: RangeInclusive<usize> = 4_000..=128_000;
+
+/// How much of an output the client reads back, unless `bashOutputMaxChars` is set.
+const READ_VARIABLE: &str = "BASH_MAX_OUTPUT_LENGTH";
+const MAX_READ_CHARS: usize = 150_000;
 
 /// Programs whose exit code 1 is an answer ("no match", "they differ") and not a failure.
 const ANSWERS_WITH_EXIT_1: [&[&str]; 10] = [
@@ -39,42 +44,56 @@ const PERSISTED_PATH: &str = "/home/user/.claude/projects/-home-user-proj/\
 pub struct Limits {
     /// The longest successful output that is shown whole, in characters.
     pub inline_chars: usize,
+    /// How much of a failing output the client reads, before it keeps the two ends of that.
+    pub read_chars: usize,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            inline_chars: DEFAULT_INLINE_CHARS,
-        }
+        Self::both(DEFAULT_INLINE_CHARS)
     }
 }
 
 impl Limits {
+    /// As `bashOutputMaxChars` sets them.
+    pub fn both(chars: usize) -> Self {
+        Self {
+            inline_chars: chars,
+            read_chars: chars,
+        }
+    }
+
     pub fn from_settings(settings: &Settings) -> Self {
         let chosen = (settings.get("/bashOutputMaxChars"))
             .and_then(|value| usize::try_from(value.as_u64()?).ok());
-        chosen.map_or_else(Self::default, |chars| Self {
-            inline_chars: chars.clamp(*INLINE_RANGE.start(), *INLINE_RANGE.end()),
-        })
+        if let Some(chars) = chosen {
+            return Self::both(chars.clamp(*INLINE_RANGE.start(), *INLINE_RANGE.end()));
+        }
+        let read_chars = (settings.variable(READ_VARIABLE))
+            .and_then(|value| value.trim().parse().ok())
+            .filter(|&chars: &usize| chars > 0)
+            .map_or(DEFAULT_INLINE_CHARS, |chars| chars.min(MAX_READ_CHARS));
+        Self {
+            inline_chars: read_chars.min(DEFAULT_INLINE_CHARS),
+            read_chars,
+        }
     }
 
     /// Whether any setting could change what is shown of an output of this size. If not, the
     /// default serves and the settings need not be read.
     pub fn can_matter(bytes: u64) -> bool {
-        bytes > *INLINE_RANGE.start() as u64
+        bytes > *INLINE_RANGE.start() as u64 || config::variable(READ_VARIABLE).is_some()
     }
 
     /// For an output that the client is known to show whole, because its reply names no persisted
     /// file. The settings need not be read then either.
     pub fn known_inline() -> Self {
-        Self {
-            inline_chars: *INLINE_RANGE.end(),
-        }
+        Self::both(*INLINE_RANGE.end())
     }
 
     /// How many bytes from the start of an output always suffice for [`shown`].
     pub(crate) fn head_bytes(self) -> usize {
-        (self.inline_chars + 1) * 4
+        (self.read_chars + 1) * 4
     }
 }
 
@@ -84,7 +103,7 @@ pub enum Form {
     Whole,
     /// A success over the inline limit: a path and the first lines.
     Preview,
-    /// A long failure: the two ends of its first part.
+    /// A long failure: its first part, or the two ends of that.
     Truncated,
 }
 
@@ -108,9 +127,13 @@ pub fn shown(output: &str, failed: bool, limits: Limits) -> Shown<'_> {
     let output = output.trim_end();
     let window = first_chars(output, limits.inline_chars);
     if failed {
-        let window = first_chars(output, limits.inline_chars.max(FAILURE_CHARS + 1));
+        let window = first_chars(output, limits.read_chars);
         match window.chars().count().checked_sub(FAILURE_CHARS) {
-            None | Some(0) => whole(window),
+            None | Some(0) if window.len() == output.len() => whole(window),
+            None | Some(0) => Shown {
+                form: Form::Truncated,
+                ..whole(window)
+            },
             Some(cut) => truncated(window, cut),
         }
     } else if window.len() == output.len() {
@@ -229,6 +252,31 @@ mod tests {
         assert_eq!(limit(60_000.into()), 60_000);
         assert_eq!(limit(1.into()), 4_000);
         assert_eq!(limit("many".into()), 30_000);
+    }
+
+    #[test]
+    fn the_variable_can_lower_the_inline_limit_and_moves_what_is_read() {
+        let limits = |chars: &str| {
+            let settings =
+                Settings::of_values([serde_json::json!({"env": {READ_VARIABLE: chars}})]);
+            Limits::from_settings(&settings)
+        };
+        assert_eq!(
+            shown(&lines(8_000), false, limits("5000")).form,
+            Form::Preview
+        );
+        assert_eq!(
+            shown(&lines(8_000), true, limits("5000")).parts,
+            [0..5_000, 0..0]
+        );
+        assert_eq!(
+            shown(&lines(40_000), false, limits("100000")).form,
+            Form::Preview
+        );
+        assert_eq!(
+            shown(&lines(60_000), true, limits("100000")).parts[1].end,
+            59_999
+        );
     }
 
     #[test]

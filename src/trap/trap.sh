@@ -9,6 +9,8 @@ if case ${ZSH_VERSION:+zsh}${BASH_VERSION-} in zsh* | 4.4.* | [5-9].* | [1-9][0-
       export TARE_PLACES TARE="${__tare_all-}" TARE_COMPRESS="${__tare_compress-}" TARE_FAILURES="${__tare_failures-}" TARE_PROFILE="${__tare_profile-}" &&
         exec TARE_HOOK squeeze "$rc" "${BASH_EXECUTION_STRING-}${ZSH_EXECUTION_STRING-}"
     ) || :
+    # zsh keeps the code itself, and would run the command's ERR trap on a failing return.
+    [ -z "${ZSH_VERSION-}" ] || rc=0
     return "$rc"; } 2>/dev/null; }
   if [ -n "${ZSH_VERSION-}" ]; then
     # In a string, since other shells cannot parse it.

@@ -233,7 +233,7 @@ fn what_the_command_exports_does_not_reach_tare() {
     for shell in Shell::all() {
         for command in [
             "export HOME=$PWD/x XDG_DATA_HOME=$PWD/x TARE_STATE_DIR=$PWD/x; sh suite",
-            "unset HOME; export PATH=/none; /bin/cat log; exit 1",
+            "unset HOME; sh suite; export PATH=/none; exit 1",
         ] {
             assert!(is_short(&shell.run(command).1), "{command}");
         }

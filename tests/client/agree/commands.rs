@@ -4,6 +4,8 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
+use tare::host::output::{Limits, shown};
+use tare::host::settings::{Layer, Scope, Settings};
 
 use super::problems;
 use crate::bash::with_suites;
@@ -190,4 +192,48 @@ fn notes_are_kept_from_the_sandbox() {
             .iter()
             .all(|path| !path.to_string_lossy().contains("tare"))
     );
+}
+
+#[test]
+#[ignore = "needs the real client: run tests/client/run"]
+fn what_is_shown_under_each_limit_is_what_tare_counts_from() {
+    let outputs = [(400, 0), (2_000, 0), (400, 3), (3_000, 3)];
+    for mut settings in [
+        json!({"env": {"BASH_MAX_OUTPUT_LENGTH": "5000"}}),
+        json!({"env": {"BASH_MAX_OUTPUT_LENGTH": "100000"}}),
+        json!({"bashOutputMaxChars": 5_000, "env": {"BASH_MAX_OUTPUT_LENGTH": "100000"}}),
+    ] {
+        settings["permissions"] = json!({"allow": ["Bash"]});
+        let rig = Rig::new().with_settings(settings.clone());
+        let limits = Limits::from_settings(&Settings {
+            layers: vec![Layer {
+                scope: Scope::User,
+                path: "settings.json".into(),
+                value: settings.clone(),
+            }],
+            problems: Vec::new(),
+        });
+        rig.model.script(
+            outputs.map(|(lines, code)| bash(&format!("seq -f %019g {lines}; exit {code}"))),
+        );
+        rig.run(&["go"]);
+        for ((lines, code), result) in outputs.into_iter().zip(rig.results()) {
+            let output: String = (1..=lines).map(|line| format!("{line:019}\n")).collect();
+            let expected = shown(&output, code != 0, limits).text;
+            let last_number = |text: &str| {
+                text.lines()
+                    .rfind(|line| line.starts_with('0'))
+                    .map(String::from)
+            };
+            assert_eq!(
+                last_number(&expected),
+                last_number(&result.text),
+                "{settings} {lines} {code}"
+            );
+            assert!(
+                expected.len().abs_diff(result.text.len()) < 60,
+                "{settings} {lines} {code}"
+            );
+        }
+    }
 }
