@@ -79,6 +79,7 @@ impl Action {
 
 pub fn run(args: Args) -> Result<()> {
     let project = Project::current()?;
+    notes::collect_from_all(&project);
     let (done, note) = match args.action.unwrap_or(Action::List) {
         Action::List => return list(&notes::list_with_waiting(&project)?, args.json),
         Action::Add { text, pin } => ("Saved", notes::add(&project, &typed(&text)?, pin)?),

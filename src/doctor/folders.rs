@@ -28,7 +28,7 @@ pub fn examine(exam: &mut Exam) {
         })),
         Err(error) => exam.fail(CHECK, error.to_string(), OWN_FIX),
     }
-    let scratch = Scratch::of_command().unwrap_or_else(|| Scratch::of_folder(&exam.project.root));
+    let scratch = Scratch::here(&exam.project.root);
     match scratch.prepare() {
         Ok(folder) => folders.push((folder.to_owned(), NO_ORIGINALS, SCRATCH_FIX)),
         Err(error) if error.downcast_ref().is_some_and(is_full) => {

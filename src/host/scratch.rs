@@ -37,6 +37,11 @@ impl Scratch {
         Self::within(&settings::folder_named_after(root(), folder))
     }
 
+    /// For a command: its conversation's, or else that of a client started where it runs.
+    pub(crate) fn here(project: &Path) -> Self {
+        Self::of_command().unwrap_or_else(|| Self::of_folder(&Launch::current(project).folder))
+    }
+
     /// For a command in a conversation. It comes from SessionStart's record, since the sandbox
     /// changes the variables that name the temporary folder.
     pub(crate) fn of_command() -> Option<Self> {

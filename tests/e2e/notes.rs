@@ -213,9 +213,10 @@ fn where_the_notes_cannot_be_written_a_change_waits_for_the_next_hook() {
 
     sandbox.env.pop();
     fs::remove_dir(&lock).unwrap();
-    assert_eq!(texts(&sandbox), ["first"]);
+    let stored = || fs::read_to_string(lock.with_extension("json")).unwrap();
+    assert!(!stored().contains("second"));
     for _ in 0..2 {
         sandbox.hook("PostToolUse", bash_result("tare note list", ""));
-        assert_eq!(texts(&sandbox), ["second"]);
+        assert!(stored().contains("second") && !stored().contains("first"));
     }
 }

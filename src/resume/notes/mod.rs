@@ -219,6 +219,14 @@ pub fn collect(scratch: &Scratch, project: &Project) -> Result<()> {
     waiting.clear()
 }
 
+/// For a command: no hook follows `/tare-note` until the next prompt, and the user may look first.
+pub(crate) fn collect_from_all(project: &Project) {
+    for scratch in Scratch::all() {
+        // In the sandbox this fails, and the changes go on waiting.
+        let _ = collect(&scratch, project);
+    }
+}
+
 /// The project's notes, oldest first.
 pub fn list(project: &Project) -> Result<Vec<Note>> {
     Ok(read(&path(project)?)?.notes)

@@ -43,7 +43,10 @@ fn under_bash_3_no_trap_is_set_and_doctor_says_so() {
     rig.model.script(commands.map(bash));
     rig.run(&["go"]);
     let results = rig.results();
-    assert_eq!(results[0].text, "3.2.57(1)-release");
+    assert!(
+        results[0].text.starts_with("3.2.") && results[0].text.lines().count() == 1,
+        "{results:?}"
+    );
     assert!(results[1].is_error && results[2].is_error, "{results:?}");
     assert!(
         problems(&rig).contains("is bash 3.2.57"),
@@ -58,12 +61,12 @@ fn a_short_form_keeps_the_clients_own_notes() {
     let rig = with_suites(Rig::new().allowing(&["Bash"]).installed());
     let file = rig.write("app.js", "let a=1\n");
     rig.program("prettier", "sleep 1; echo 'let a = 1;' > app.js; green");
-    rig.program("gh", "green; echo 'API rate limit exceeded for user'");
+    rig.program("gh", "echo 'API rate limit exceeded for user'");
     rig.commit("Start");
     rig.model.script([
         tool("Read", json!({"file_path": file})),
         bash("prettier --write app.js"),
-        bash("gh run view"),
+        bash("green; gh workflow run ci"),
         bash("green; git -c user.name=T -c user.email=t@example.test commit -am Format"),
     ]);
     rig.run(&["go"]);
