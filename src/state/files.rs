@@ -71,7 +71,8 @@ fn staged(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result
     Ok(file)
 }
 
-/// The files in `folder` that a write has staged and not renamed.
+/// The files in `folder` that a write has staged and not renamed, for as long as one [`Deadline`]
+/// allows: the folder may be a user's, and huge.
 pub fn staged_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let is_staged = |entry: &fs::DirEntry| {
         let name = entry.file_name();
@@ -82,7 +83,7 @@ pub fn staged_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
             && entry.file_type().is_ok_and(|kind| kind.is_file())
     };
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter(is_staged).map(|entry| entry.path())
+    (Deadline::start().limit(entries).filter(is_staged)).map(|entry| entry.path())
 }
 
 /// Removes what killed writes left in `folder`.
@@ -91,7 +92,7 @@ pub fn remove_abandoned(folder: &Path) {
         let modified = fs::metadata(path).and_then(|file| file.modified());
         modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED_AFTER))
     };
-    for path in Deadline::start().limit(staged_files(folder).filter(is_abandoned)) {
+    for path in staged_files(folder).filter(is_abandoned) {
         // Another hook may have removed it first.
         let _ = fs::remove_file(path);
     }

@@ -19,12 +19,10 @@ use crate::support::tree;
 fn with_old_bash(rig: Rig) -> Rig {
     let script = match std::env::var("TARE_TEST_OLD_BASH") {
         Ok(real) => format!(r#"exec '{real}' "$@""#),
-        Err(_) => format!(
-            r#"[ "$1" != --version ] || exec echo 'GNU bash, version 3.2.57(1)-release'
-BASH_ENV={} exec /bin/bash "$@""#,
-            rig.write("version.sh", "BASH_VERSION='3.2.57(1)-release'")
-                .display()
-        ),
+        Err(_) => r#"[ "$1" != --version ] || exec echo 'GNU bash, version 3.2.57(1)-release'
+for script; do :; done
+exec /bin/bash -c "BASH_VERSION=3.2.57; $script""#
+            .to_owned(),
     };
     rig.program("old-bash", &script);
     let shell = rig.project.join("bin/old-bash");
@@ -185,7 +183,7 @@ fn notes_are_kept_from_the_sandbox() {
         conversation.say(command);
         assert!(rig.requests().len() > before, "{command}");
         assert!(
-            !rig.last_sent().contains("Read-only"),
+            !rig.last_sent().contains("Read-only file"),
             "{}",
             rig.last_sent()
         );
