@@ -30,6 +30,8 @@ impl Conversation {
     /// [`Deadline`] allows.
     pub fn expire() {
         const MAX_AGE: Duration = Duration::from_hours(14 * 24);
+        // Removing a folder can take milliseconds, and only a backlog uses all of this.
+        const MAX_TIME: Duration = Duration::from_millis(200);
         let is_idle = |path: &Path| {
             let modified = fs::metadata(path).and_then(|entry| entry.modified());
             modified.map_or(true, |time| time.elapsed().is_ok_and(|age| age > MAX_AGE))
@@ -39,7 +41,7 @@ impl Conversation {
             .flat_map(fs::read_dir)
             .flatten()
             .flatten();
-        for folder in Deadline::start().limit(folders) {
+        for folder in Deadline::after(MAX_TIME).limit(folders) {
             if is_idle(&folder.path()) && is_idle(&folder.path().join(LISTS)) {
                 let _ = fs::remove_dir_all(folder.path());
             }

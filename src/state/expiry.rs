@@ -19,7 +19,11 @@ pub struct Deadline(Instant);
 
 impl Deadline {
     pub fn start() -> Self {
-        Self(Instant::now() + Duration::from_millis(40))
+        Self::after(Duration::from_millis(40))
+    }
+
+    pub fn after(time: Duration) -> Self {
+        Self(Instant::now() + time)
     }
 
     /// `items` until the time is up. The first always comes, so that each call makes progress.
