@@ -16,6 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup default 1.95 && rustup component add clippy rustfmt
+      - uses: mamba-org/setup-micromamba@v2
       # The tests of the real client run in a user and network namespace.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
