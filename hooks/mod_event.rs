@@ -1,7 +1,47 @@
-//! `tare-hook mod EVENT`.
+//! `tare-hook mod EVENT`: what the mod asks. Silence leaves the event to the client.
 
 use anyhow::Result;
+use tare::config::Config;
+use tare::host::hook;
+use tare::host::mods::{Attached, Envelope};
+use tare::ledger;
+use tare::policy::startup::{self, Place};
+use tare::state::{Conversation, Project};
 
-pub fn run(_event: &str) -> Result<()> {
-    Ok(())
+use crate::process;
+
+pub fn run(event: &str) -> Result<()> {
+    let input = process::read_stdin()?;
+    let json = tare::text::decode(&input);
+    let json = hook::well_formed(&json);
+    let envelope = Envelope::parse(&json)?;
+    let project = Project::of(&envelope.cwd);
+    let config = Config::load(&project);
+    if !config.is_enabled() || !envelope.is_wanted_in(&project.root) {
+        return Ok(());
+    }
+    let place = |agent: Option<&str>| {
+        Conversation::new(&envelope.conversation, agent).map(|conversation| Place {
+            project: &project,
+            config: &config,
+            conversation,
+            transcript: &envelope.transcript,
+        })
+    };
+    let mut entries = Vec::new();
+    let reply = match event {
+        "prompt.attachment" => {
+            let attached = Attached::parse(&envelope)?;
+            let place = place(attached.agent.as_deref())?;
+            let answer = startup::listing(&place, &attached, &mut entries)?;
+            Some(serde_json::to_string(&answer)?)
+        }
+        "tool.describe" => Some(serde_json::to_string(&startup::describing_tools(&place(
+            None,
+        )?)?)?),
+        "session.end" => startup::ended(&place(None)?).map(|()| None)?,
+        _ => None,
+    };
+    process::print(&reply.unwrap_or_default())?;
+    (entries.into_iter()).try_for_each(|entry| ledger::record(&project, entry))
 }

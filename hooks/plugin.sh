@@ -1,8 +1,10 @@
 #!/bin/sh
-# The plugin's hook. A plugin cannot build a program, so this hands over to the installed one.
+# What the plugin's hooks and its mod run. A plugin cannot build a program, so this hands over to
+# the installed one. Only the mod gives arguments.
 PATH=$PATH:$HOME/.local/bin:$HOME/.cargo/bin
 if command -v tare-hook >/dev/null; then
-    exec tare-hook --scope=plugin
+    [ $# -gt 0 ] || set -- --scope=plugin
+    exec tare-hook "$@"
 fi
 
 # Only a prompt's reply is sure to reach the user, and the mark keeps it to one time.

@@ -1,3 +1,162 @@
-//! What the `startup` part adds to the time until the first request.
+//! What the `startup` part adds to the time until the first request, with 5 GB of history.
+//!
+//! The rows with the real client need `TARE_TEST_CLIENT` and a network with only loopback.
 
-pub fn run() {}
+#[path = "../../evals/startup/cases.rs"]
+mod cases;
+#[path = "../../tests/client/model.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod model;
+
+use std::fs;
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::measure::{cat, compare, peak_mb, process, time};
+use crate::support::transcript::Transcript;
+use crate::support::{SESSION, Sandbox, TARE, TARE_HOOK, logs};
+
+const CONVERSATION_BYTES: usize = 1 << 20;
+const CONVERSATIONS: usize = 5 << 10;
+const MOD: &str = ".claude/skills/tare-mod/hooks/mod.js";
+
+fn skill_listing() -> String {
+    let skills = cases::all().into_iter().filter(|case| !case.is_agent);
+    let entry = |case: cases::Case| format!("- {}: {}", case.taken.name, case.taken.description);
+    skills.map(entry).collect::<Vec<_>>().join("\n")
+}
+
+/// A user with 60 skills and 12 agents. The conversations are links to one file.
+fn user(conversations: usize) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for (path, text) in cases::files() {
+        sandbox.write(sandbox.home.join(".claude").join(path), text);
+    }
+    let mut transcript = Transcript::new("first");
+    let listing = json!({"type": "skill_listing", "content": skill_listing()});
+    transcript
+        .prompt("hello")
+        .row(json!({"type": "attachment", "attachment": listing}));
+    let log = logs::failing(10);
+    while transcript.text.len() < CONVERSATION_BYTES {
+        transcript.request(900).bash("go test ./...", &log);
+    }
+    let first = transcript.write(sandbox.home.join(".claude/projects/-elsewhere"));
+    for number in 1..conversations {
+        fs::hard_link(&first, first.with_file_name(format!("{number}.jsonl"))).unwrap();
+    }
+    sandbox
+}
+
+/// `tare-hook` alone: a new conversation's skill listing, and a prompt that is matched against it.
+fn hooks(sandbox: &Sandbox) {
+    let input = sandbox.root.join("input");
+    let listing = |id: &str| {
+        let event = json!({"type": "skill_listing", "text": skill_listing(), "prompt": "hello"});
+        json!({"session_id": id, "cwd": sandbox.project, "needs_hooks": true, "event": event})
+    };
+    let mut hook = sandbox.command(TARE_HOOK);
+    hook.args(["mod", "prompt.attachment"]);
+    let mut ask = |id: &str| {
+        fs::write(&input, listing(id).to_string()).unwrap();
+        process(&mut hook, Some(&input))
+    };
+    ask(SESSION);
+    let baseline = || process(&mut cat(sandbox), Some(&input));
+    let mut ids = 0..;
+    compare(51, || ask(&ids.next().unwrap().to_string()), baseline).print(
+        "a listing / cat",
+        "none",
+        None,
+    );
+    assert!(!sandbox.ledger().is_empty(), "nothing was trimmed");
+
+    let prompt =
+        "can you look at why the importer drops the last row? it only happens with large files";
+    let payload = sandbox.payload("UserPromptSubmit", json!({"prompt": prompt}));
+    fs::write(&input, payload.to_string()).unwrap();
+    let run = |is_on: &str| {
+        let mut hook = sandbox.command(TARE_HOOK);
+        hook.env("TARE_AUTOCONTEXT", "0").env("TARE_STARTUP", is_on);
+        process(&mut hook, Some(&input))
+    };
+    compare(101, || run("1"), || run("0")).print(
+        "a prompt, 60 descriptions / the part off",
+        "none",
+        None,
+    );
+}
+
+/// The time until the client's first request, with tare's mod against one that does nothing.
+fn client(sandbox: &Sandbox, program: &Path, label: &str) {
+    let model = model::Model::start();
+    let (sender, requests) = mpsc::channel();
+    model.afterwards(model::react(move |request| {
+        sender
+            .send((Instant::now(), model::flat(request).contains("\n- pdf\n")))
+            .unwrap();
+        model::text("done")
+    }));
+    let script = sandbox.home.join(MOD);
+    let ours = fs::read_to_string(&script).unwrap();
+    let idle = "export function register(on) { on('session.compact', ($, e, next) => next(e)) }";
+    let first_request = |source: &str| -> Duration {
+        fs::write(&script, source).unwrap();
+        let mut client = sandbox.command(program);
+        client
+            .args(["-p", "hello"])
+            .env("ANTHROPIC_API_KEY", "dummy");
+        client.env(
+            "ANTHROPIC_BASE_URL",
+            format!("http://127.0.0.1:{}", model.port()),
+        );
+        client.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+        let start = Instant::now();
+        process(&mut client, None);
+        let (at, is_trimmed) = requests.try_recv().unwrap();
+        assert_eq!(is_trimmed, source == ours);
+        at - start
+    };
+    compare(15, || first_request(&ours), || first_request(idle)).print(label, "< 1.05", None);
+    fs::write(&script, &ours).unwrap();
+}
+
+fn is_isolated() -> bool {
+    let devices = fs::read_to_string("/proc/net/dev").unwrap_or_default();
+    let names = devices
+        .lines()
+        .filter_map(|line| Some(line.split_once(':')?.0.trim()));
+    names.eq(["lo"])
+}
+
+pub fn run() {
+    let (small, large) = (user(12), user(CONVERSATIONS));
+    small.tare(&["install"]);
+    let install = time(|| large.tare(&["install"]));
+    let mut refresh = large.command(TARE);
+    refresh.args(["lint", "--refresh-history"]);
+    println!(
+        "  5 GB of history: `tare install` takes {install:.1?}, a later refresh {:.1?} and {:.0} MB",
+        process(&mut refresh, None),
+        peak_mb(&refresh, None).unwrap_or(f64::NAN),
+    );
+    hooks(&large);
+    match std::env::var_os("TARE_TEST_CLIENT").filter(|_| is_isolated()) {
+        Some(program) => {
+            client(
+                &small,
+                program.as_ref(),
+                "first request, 12 conversations / an idle mod",
+            );
+            client(
+                &large,
+                program.as_ref(),
+                "first request, 5 GB of history / an idle mod",
+            );
+        }
+        None => println!("  the real client is left out: see docs/startup.md"),
+    }
+}

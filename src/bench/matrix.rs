@@ -1,6 +1,6 @@
 //! A plan as a dry run prints it.
 
-use super::plan::{Cache, Common, Kind, Plan};
+use super::plan::{Cache, Cell, Common, Kind, Plan};
 use crate::format;
 use crate::report::{Page, Section, Table};
 
@@ -55,6 +55,15 @@ impl Plan {
                 "A cell is out of reach when its context would stay below its trigger. --pad fills the \
                  context until it compacts, and --all runs such cells as they are.",
             );
+        }
+        let has_record = |cell: &Cell| {
+            cell.compaction
+                .as_ref()
+                .is_some_and(|at| at.instant_compact)
+        };
+        if is_compact && !self.cells.iter().any(has_record) {
+            section = section
+                .note("--packet off,on,instant-compact adds the arm that compacts with no model.");
         }
         let described = (self.tasks.iter()).filter(|task| !task.description.is_empty());
         let section =

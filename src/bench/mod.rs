@@ -16,6 +16,6 @@ mod runner;
 mod task;
 mod trial;
 
-pub use plan::{Cache, Common, Factors, Kind, Plan};
+pub use plan::{Cache, Common, Factors, Kind, Packet, Plan};
 pub use runner::{Results, Stop, run};
 pub use task::Task;

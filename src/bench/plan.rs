@@ -9,8 +9,10 @@ use super::task::Task;
 use crate::config::{self, Part};
 use crate::format;
 use crate::host::headless;
+use crate::host::startup::tools;
 use crate::host::window::{self, Knobs};
 use crate::prices::Prices;
+use crate::startup::store;
 
 const QUESTIONS: usize = 5;
 /// Padding goes this far past the trigger, since sizes are estimates.
@@ -66,11 +68,23 @@ pub struct Common {
     pub trials: u32,
 }
 
+/// What tare does at a compaction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Packet {
+    /// The packet follows the client's summary
+    On,
+    /// The summary alone
+    Off,
+    /// tare's record in place of the summary
+    #[value(alias = "record")]
+    InstantCompact,
+}
+
 /// The levels of the compaction experiment.
 pub struct Factors {
     pub thresholds: Vec<u32>,
     pub windows: Vec<u64>,
-    pub packets: Vec<bool>,
+    pub packets: Vec<Packet>,
     pub pads: bool,
     pub runs_unreachable: bool,
 }
@@ -83,6 +97,8 @@ pub(super) struct Compaction {
     #[serde(skip)]
     window: u64,
     pub packet: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub instant_compact: bool,
     pub trigger_tokens: u64,
     /// Whether the context is padded until it compacts.
     pub padded: bool,
@@ -117,6 +133,15 @@ impl Cell {
         let mut variables = BTreeMap::from(parts);
         variables.extend([switch(config::MASTER_VARIABLE, !self.parts.is_empty())]);
         variables.insert("TARE_PROFILE".into(), "safe".into());
+        let is_instant = self
+            .compaction
+            .as_ref()
+            .is_some_and(|at| at.instant_compact);
+        variables.extend([
+            switch(config::INSTANT_COMPACT_VARIABLE, is_instant),
+            // Every run starts up as a new user's does.
+            switch(store::REFRESH_VARIABLE, false),
+        ]);
         if let Some(at) = &self.compaction {
             variables.extend(headless::compaction_variables(at.window, at.threshold));
         }
@@ -125,6 +150,12 @@ impl Cell {
 
     pub fn label(&self) -> String {
         match &self.compaction {
+            Some(at) if at.instant_compact => {
+                format!(
+                    "{} {} {}% {}",
+                    self.task, at.context_window, at.threshold, self.arm
+                )
+            }
             Some(at) => format!(
                 "{} {} {}% packet {}",
                 self.task, at.context_window, at.threshold, self.arm
@@ -176,7 +207,7 @@ impl Plan {
     pub fn paired(
         kind: Kind,
         common: Common,
-        tasks: Vec<Task>,
+        mut tasks: Vec<Task>,
         parts: &[Part],
         caches: &[Cache],
         prices: &Prices,
@@ -199,6 +230,10 @@ impl Plan {
                 ("on".into(), Part::ALL.to_vec()),
             ],
         };
+        // With only a task's own tools there would be nothing for `startup` to defer.
+        for task in tasks.iter_mut().filter(|_| parts.contains(&Part::Startup)) {
+            task.tools.extend(tools::for_deferring().map(String::from));
+        }
         let price = prices.of(&common.model);
         let mut cells = Vec::new();
         for (task_index, task) in tasks.iter().enumerate() {
@@ -287,7 +322,7 @@ impl Plan {
 
 fn compaction_cell(
     (task_index, task): (usize, &Task),
-    (size, threshold, packet): (u64, u32, bool),
+    (size, threshold, packet): (u64, u32, Packet),
     factors: &Factors,
     model: &str,
     prices: &Prices,
@@ -325,8 +360,13 @@ fn compaction_cell(
     Cell {
         task: task.name.clone(),
         task_index,
-        arm: if packet { "on" } else { "off" }.into(),
-        parts: if packet {
+        arm: match packet {
+            Packet::On => "on",
+            Packet::Off => "off",
+            Packet::InstantCompact => "instant-compact",
+        }
+        .into(),
+        parts: if packet != Packet::Off {
             vec![Part::Resume]
         } else {
             Vec::new()
@@ -335,7 +375,8 @@ fn compaction_cell(
             threshold,
             context_window: window_name(size),
             window: size,
-            packet,
+            packet: packet != Packet::Off,
+            instant_compact: packet == Packet::InstantCompact,
             trigger_tokens: trigger,
             padded: factors.pads,
             pad_tokens,

@@ -113,11 +113,11 @@ fn fixtures(plan: &Plan, scratch: &Path) -> Result<Vec<Fixture>> {
 }
 
 /// Runs what `results` lacks, if `confirm` agrees to the number of runs and their estimated cost
-/// and gives the most that may be spent. `hooks` are the settings that register tare's hooks.
+/// and gives the most that may be spent. `hook_program` is the `tare-hook` to measure.
 pub fn run(
     plan: &Plan,
     client: &Client,
-    hooks: &Value,
+    hook_program: &Path,
     results: &mut Results,
     confirm: impl FnOnce(usize, f64) -> Result<Option<f64>>,
 ) -> Result<Option<Stop>> {
@@ -164,7 +164,7 @@ pub fn run(
             plan,
             client,
             fixture: fixture(trial),
-            hooks,
+            hook_program,
             scratch: &scratch,
             out: &out,
             marker: &marker,

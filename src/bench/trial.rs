@@ -14,9 +14,10 @@ use super::plan::{self, Cell, MAX_PAD_TOKENS, PAD_MARGIN, Plan, Trial};
 use super::record::{self, PromptRecord, Recall, Record, Role, Spent, Status};
 use super::{filler, process};
 use crate::host::headless::{self, Client, Ending, Reply, Setup, Turn};
+use crate::host::mods;
 use crate::host::transcript::{self, Event};
 use crate::index::git::forget_repository;
-use crate::state;
+use crate::{install, state};
 
 /// How often padding is topped up, by the recorded size, when the estimate fell short.
 const MAX_TOP_UPS: usize = 4;
@@ -29,8 +30,7 @@ pub(super) struct Bench<'a> {
     pub plan: &'a Plan,
     pub client: &'a Client,
     pub fixture: &'a Fixture,
-    /// Settings that register tare's hooks.
-    pub hooks: &'a Value,
+    pub hook_program: &'a Path,
     pub scratch: &'a Path,
     pub out: &'a Path,
     pub marker: &'a str,
@@ -173,6 +173,14 @@ impl<'a> Run<'a> {
         let mut variables = cell.variables();
         let own_state = bench.place().join(STATE).to_string_lossy().into_owned();
         variables.insert("TARE_STATE_DIR".into(), own_state);
+        if !cell.parts.is_empty() {
+            let mod_folder = bench.place().join("mod");
+            for (name, text) in mods::files(bench.hook_program, false) {
+                state::write_cache(&mod_folder.join(name), text.as_bytes())?;
+            }
+            let mod_folder = mod_folder.to_string_lossy().into_owned();
+            variables.insert(mods::FOLDERS_VARIABLE.into(), mod_folder);
+        }
         Ok(Self {
             bench,
             raw: bench.out.join(RAW).join(&id),
@@ -185,7 +193,7 @@ impl<'a> Run<'a> {
                 hooks: if cell.parts.is_empty() {
                     Value::Null
                 } else {
-                    bench.hooks.clone()
+                    install::hook_settings(bench.hook_program)
                 },
                 variables,
                 marker: bench.marker,

@@ -4,11 +4,10 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use clap::ValueEnum;
 
 use super::print;
 use crate::bench::analysis::Analysis;
-use crate::bench::{self, Cache, Common, Factors, Kind, Plan, Results, Stop, Task};
+use crate::bench::{self, Cache, Common, Factors, Kind, Packet, Plan, Results, Stop, Task};
 use crate::config::Part;
 use crate::format;
 use crate::host::headless::Client;
@@ -48,9 +47,10 @@ enum Action {
         #[command(flatten)]
         paired: Paired,
     },
-    /// Measure what survives compaction at each threshold, with and without the packet
+    /// Measure what survives compaction at each threshold, with and without the packet, or with instant-compact
     #[command(after_help = "Examples:
   tare bench compact --dry-run
+  tare bench compact --packet off,on,instant-compact --dry-run
   tare bench compact --task medium --window 200K --threshold 50,70 --pad")]
     Compact(Compact),
     /// Report on files of results, from tare or from another harness
@@ -90,9 +90,9 @@ struct Compact {
     /// Sizes of the window
     #[arg(long, value_delimiter = ',', num_args = 1.., default_value = "200K,1M", value_parser = window_size)]
     window: Vec<u64>,
-    /// Whether the resume packet is injected
+    /// What tare does at the compaction
     #[arg(long, value_delimiter = ',', num_args = 1.., default_value = "on,off", ignore_case = true)]
-    packet: Vec<Switch>,
+    packet: Vec<Packet>,
     /// Trials of each cell
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
     trials: u32,
@@ -104,12 +104,6 @@ struct Compact {
     all: bool,
     #[command(flatten)]
     shared: Shared,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
-enum Switch {
-    On,
-    Off,
 }
 
 #[derive(Debug, clap::Args)]
@@ -194,10 +188,7 @@ pub fn run(args: Args) -> Result<()> {
             let factors = Factors {
                 thresholds: distinct(args.threshold),
                 windows: distinct(args.window),
-                packets: distinct(args.packet)
-                    .iter()
-                    .map(|&packet| packet == Switch::On)
-                    .collect(),
+                packets: distinct(args.packet),
                 pads: args.pad,
                 runs_unreachable: args.all,
             };
@@ -308,13 +299,13 @@ impl Shared {
             "every cell is skipped; --dry-run shows why, and --pad or --all runs those out of reach"
         );
         let client = Client::find(self.claude.as_deref())?;
-        let hooks = install::hook_settings(&install::hook_program()?);
+        let hook_program = install::hook_program()?;
         let folder = match &self.out {
             Some(folder) => folder.clone(),
             None => Stored::Experiments.path()?.join(plan.experiment.name()),
         };
         let mut results = Results::open(&folder)?;
-        let stop = bench::run(plan, &client, &hooks, &mut results, |runs, usd| {
+        let stop = bench::run(plan, &client, &hook_program, &mut results, |runs, usd| {
             self.confirm(&matrix, runs, usd)
         })?;
         ensure!(

@@ -1,24 +1,31 @@
 //! `tare install`.
 
 use anyhow::Result;
+use clap::ValueEnum;
 
 use super::print;
+use crate::config::{Config, Part};
 use crate::host::settings::Scope;
 use crate::install::{self, Extra, Outcome, Target};
-use crate::text;
+use crate::startup::store;
+use crate::state::Project;
+use crate::{lint, text};
 
-/// Add tare's hooks to Claude Code's settings
+/// Add tare's hooks and its mod to Claude Code
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Optional settings, for --with:
   early-compact[=TOKENS]  Cap the context; `tare tune` finds your cheapest cap
+  instant-compact         Compact with a record of the conversation, and no model
   terse                   Ask for short replies
   explorer                Add a search subagent on a cheap model
   thinking-cap            Limit thinking
   cache-1h                Keep the prompt cache for an hour
+  cache-5m                Keep the prompt cache for five minutes
+  tool-search             Load tools only when needed
   essential-traffic       Turn off the client's non-essential requests
-  deny-secrets            Deny Read of .env files, keys and credentials
-  deny-noise              Deny Read of build products
+  deny-secrets            Keep .env files, keys and credentials from Read
+  deny-noise              Refuse Read of build products
   mcp                     Register `tare mcp`
 
 Examples:
@@ -67,13 +74,50 @@ pub fn run(args: Args) -> Result<()> {
     let target = args.scope.target()?;
     let outcome = install::install(&target, &args.with, args.own_programs, args.dry_run)?;
     show(&outcome, args.dry_run)?;
+    if args.dry_run && !outcome.summary.is_empty() {
+        return print::text("Nothing was changed.");
+    }
     let file = target.settings.to_string_lossy();
-    let file = text::one_line(&file);
-    print::text(&match (outcome.summary.is_empty(), args.dry_run) {
-        (true, _) => format!("tare is already installed in {file}."),
-        (_, true) => "Nothing was changed.".to_owned(),
-        _ => "tare is installed. `tare tune` finds your cheapest compaction point, the largest saving.".to_owned(),
-    })
+    print::text(&match outcome.summary.is_empty() {
+        true => format!("tare is already installed in {}.", text::one_line(&file)),
+        false => "tare is installed.".to_owned(),
+    })?;
+    if args.dry_run {
+        return Ok(());
+    }
+    let project = Project::current()?;
+    let has_mod = target.scope != Scope::Project;
+    print::text(&switched_on(&Config::load(&project), has_mod))?;
+    if !has_mod {
+        return print::text(
+            "A smaller start-up takes a mod, which only `tare install` without --project adds.",
+        );
+    }
+    // The installation is whole without this, and the first conversation tries again.
+    match store::refresh().and_then(|()| lint::forecast(&std::env::current_dir()?)) {
+        Ok(forecast) => print::text(&text::printable(&forecast))?,
+        Err(error) => print::warning(&format!("cannot read your history yet: {error:#}")),
+    }
+    print::text("`tare tune` shows what else would save money.")
+}
+
+fn switched_on(config: &Config, has_mod: bool) -> String {
+    let is_on = |part: &Part| config.is_on(*part) && (has_mod || *part != Part::Startup);
+    let mut lines = vec!["Switched on:".to_owned()];
+    for part in Part::ALL.into_iter().filter(is_on) {
+        let help = part
+            .to_possible_value()
+            .and_then(|it| it.get_help().cloned());
+        lines.push(format!(
+            "  {:<12} {}",
+            part.name(),
+            help.unwrap_or_default()
+        ));
+    }
+    if lines.len() == 1 {
+        return "Every part is switched off; `tare on` changes that.".to_owned();
+    }
+    lines.join("\n")
 }
 
 /// The files that changed, or in a dry run the lines that would.

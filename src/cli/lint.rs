@@ -5,10 +5,11 @@ use std::io::{self, IsTerminal};
 use anyhow::{Context, Result};
 
 use super::symbol::show;
-use crate::host::startup::{MAX_FILE_BYTES, Startup};
+use crate::host::startup::MAX_FILE_BYTES;
+use crate::startup::store;
 use crate::{lint, text};
 
-/// Show what loads at start-up and what it costs, with repeated and oversized passages
+/// Show what loads at start-up, what it costs and what tare trims, with repeated and oversized passages
 ///
 /// Given text on stdin, it checks that as a prompt instead.
 #[derive(Debug, clap::Args)]
@@ -22,19 +23,26 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// For the mod: count what is new in the transcripts, and print nothing
+    #[arg(long, hide = true)]
+    refresh_history: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
+    if args.refresh_history {
+        store::refresh_quietly();
+        return Ok(());
+    }
     let prompt = match args.stdin.is_none() && io::stdin().is_terminal() {
         true => String::new(),
         false => text::read_from(io::stdin(), MAX_FILE_BYTES)
             .context("cannot read the prompt from stdin")?,
     };
     let folder = std::env::current_dir().context("cannot find the current folder")?;
-    let startup = Startup::of(&folder)?;
+
     let report = match args.stdin.is_none() && prompt.trim().is_empty() {
-        true => lint::startup(startup, &folder),
-        false => lint::prompt(&prompt, startup, &folder),
+        true => lint::startup(&folder)?,
+        false => lint::prompt(&prompt, &folder)?,
     };
     show(&report, args.json)
 }

@@ -1,4 +1,4 @@
-//! What every install has: the hooks, the status line, the slash commands and the skill.
+//! What every install has: the hooks, the status line, the slash commands, the skill and the mod.
 //!
 //! The hooks and the status line are known by what they run, not by the record, so that they can be
 //! mended or removed by someone who did not install them.
@@ -12,10 +12,12 @@ use serde_json::Value;
 use super::editor::Editor;
 use super::record::Change;
 use super::{Target, json};
+use crate::host::mods;
 use crate::host::registration::{self, Handler, STATUS_LINE};
-use crate::host::settings::{Scope, Settings};
+use crate::host::settings::{self, Scope, Settings};
 
 const FILES_FEATURE: &str = "commands";
+const MOD_FEATURE: &str = "mod";
 static FOLDERS: [(&str, Dir); 2] = [
     ("commands", include_dir!("$CARGO_MANIFEST_DIR/commands")),
     ("skills", include_dir!("$CARGO_MANIFEST_DIR/skills")),
@@ -28,7 +30,8 @@ pub fn add(editor: &mut Editor, target: &Target, program: &Path) -> Result<()> {
         &registration::hooks(target.scope, program),
     )?;
     add_status_line(editor, target, program)?;
-    editor.sync(FILES_FEATURE, files(target)?)
+    editor.sync(FILES_FEATURE, files(target)?)?;
+    add_mod(editor, target, program)
 }
 
 pub fn remove(editor: &mut Editor, target: &Target) -> Result<()> {
@@ -42,6 +45,51 @@ pub fn remove(editor: &mut Editor, target: &Target) -> Result<()> {
         files(target)?
             .iter()
             .try_for_each(|file| editor.undo(file))?;
+    }
+    remove_mod(editor, target)
+}
+
+/// The mod's folder is tare's alone, so its files are replaced whatever they hold: they name a
+/// program that may have moved, and may come from another install.
+fn add_mod(editor: &mut Editor, target: &Target, program: &Path) -> Result<()> {
+    // A shared mod would run code in every colleague's client.
+    if target.scope == Scope::Project {
+        return Ok(());
+    }
+    let mut changes = Vec::new();
+    for (name, text) in mods::files(program, true) {
+        let path = mods::folder()?.join(name);
+        *editor.draft.text(&path)? = Some(text.clone());
+        changes.push(Change::File { path, text });
+    }
+    editor.sync(MOD_FEATURE, changes)
+}
+
+fn remove_mod(editor: &mut Editor, target: &Target) -> Result<()> {
+    editor.record.changes.remove(MOD_FEATURE);
+    let script = mods::script()?;
+    let is_shared = editor.others.iter().any(|other| other.holds_file(&script));
+    if target.scope == Scope::Project || is_shared || editor.draft.text(&script)?.is_none() {
+        return Ok(());
+    }
+    let folder = mods::folder()?;
+    for (name, _) in mods::files(Path::new(""), true) {
+        let path = folder.join(name);
+        *editor.draft.text(&path)? = None;
+        let made = path.ancestors().skip(1);
+        let made = made.take_while(|above| above.starts_with(&folder));
+        editor.record.folders.extend(made.map(Path::to_owned));
+    }
+    // The client counts each mod's uses. A file of its that cannot be read is left to it.
+    let (state, counter) = (
+        settings::client_state_file()?,
+        json::join("/pluginUsage", mods::ID),
+    );
+    if editor
+        .get(&state, &counter)
+        .is_ok_and(|found| found.is_some())
+    {
+        editor.remove(&state, &counter)?;
     }
     Ok(())
 }

@@ -36,6 +36,8 @@ struct Setting {
     #[serde(skip)]
     variant: [String; 3],
     packet: Option<bool>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    instant_compact: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -81,6 +83,7 @@ pub(super) fn conditions(lines: &[Line]) -> Vec<Condition> {
             padded: line.flag("padded"),
             variant: ["commit", "task_digest", "max_turns"].map(|name| line.word(name)),
             packet: line.flag("packet"),
+            instant_compact: line.flag("instant_compact") == Some(true),
         };
         // The bits of numbers that are not negative sort as the numbers do.
         let threshold = line.number("threshold").unwrap_or(0.0).abs().to_bits();
@@ -134,17 +137,19 @@ pub(super) fn steps(conditions: &[Condition]) -> Vec<Step> {
 }
 
 impl Setting {
-    /// Whether the two differ at most in the packet, and so share a plot.
+    /// Whether the two differ at most in what tare does at the compaction, and so share a plot.
     fn is_beside(&self, other: &Self) -> bool {
         *self
             == Self {
                 packet: self.packet,
+                instant_compact: self.instant_compact,
                 ..other.clone()
             }
     }
 
     fn label(&self, thresholds: String) -> String {
         match self.packet {
+            _ if self.instant_compact => format!("{thresholds}, instant-compact"),
             Some(packet) => format!("{thresholds}, packet {}", if packet { "on" } else { "off" }),
             None => thresholds,
         }

@@ -1,8 +1,12 @@
 //! What the client puts into every conversation before the first prompt: instruction files with
 //! their imports, the lists of skills, commands and subagents, and MCP servers.
 
+mod instructions;
+pub(crate) mod listing;
 mod markdown;
+pub(crate) mod seen;
 mod servers;
+pub(crate) mod tools;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,16 +16,18 @@ use serde::Serialize;
 use serde_json::Value;
 use walkdir::WalkDir;
 
+use self::instructions::Excludes;
 use self::markdown::Document;
 pub(crate) use self::markdown::{Line, fenced, numbered};
-pub(crate) use self::servers::Server;
-use super::settings::{self, Scope};
+pub(crate) use self::servers::{Server, ServerUse, server_of};
+use super::settings::{self, Scope, Settings};
 use super::transcript;
 use crate::state::Project;
 use crate::{config, text};
 
 pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_FILES: usize = 2000;
+const MAX_CONVERSATIONS: usize = 50;
 /// The client's own limits.
 const MAX_IMPORT_HOPS: usize = 4;
 const MAX_MEMORY_LINES: usize = 200;
@@ -41,6 +47,21 @@ pub(crate) enum Kind {
     Prompt,
 }
 
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Instructions => "instructions",
+            Self::Import => "import",
+            Self::Rule => "rule",
+            Self::Memory => "memory",
+            Self::Skill => "skill",
+            Self::Command => "command",
+            Self::Agent => "agent",
+            Self::Prompt => "prompt",
+        }
+    }
+}
+
 /// The part of one file that is sent.
 #[derive(Debug)]
 pub(crate) struct Loaded {
@@ -49,23 +70,37 @@ pub(crate) struct Loaded {
     pub lines: Vec<Line>,
 }
 
+impl Loaded {
+    /// The name and the description of a skill, a command or an agent.
+    pub fn entry(&self) -> Option<(&str, &str)> {
+        let is_listed = matches!(self.kind, Kind::Skill | Kind::Command | Kind::Agent);
+        let line = self.lines.first().filter(|_| is_listed)?;
+        line.text.strip_prefix("- ")?.split_once(": ")
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Startup {
     /// In the order in which they are sent.
     pub files: Vec<Loaded>,
     pub servers: Vec<Server>,
-    /// How many of the project's conversations were searched for calls to the servers.
-    pub conversations: usize,
+    /// The project's latest conversations, newest first. They were searched for calls to the servers.
+    pub conversations: Vec<PathBuf>,
     /// Files that could not be read, and so are left out.
     pub problems: Vec<String>,
+    pub settings: Settings,
+    excludes: Excludes,
     seen: BTreeSet<PathBuf>,
 }
 
 impl Startup {
     /// What a conversation that began in `folder` would load.
     pub fn of(folder: &Path) -> Result<Self> {
-        let mut startup = Self::default();
         let project = Project::of(folder);
+        let mut startup = Self {
+            settings: Settings::load(&project.root),
+            ..Self::default()
+        };
         let user = settings::config_dir()?;
         let state = startup.json(&settings::client_state_file()?);
         let own_state = &state["projects"][project.main.to_string_lossy().as_ref()];
@@ -73,11 +108,24 @@ impl Startup {
         for scope in [Scope::Managed.folder(folder)?, user.clone()] {
             startup.instructions(Kind::Instructions, &scope.join("CLAUDE.md"), None, 0);
             startup.rules(&scope, None);
+            // Managed instructions, which come first, cannot be excluded.
+            startup.excludes = Excludes::of(&startup.settings);
         }
         // A project's imports from outside it wait for the user's consent.
         let fence = (own_state["hasClaudeMdExternalIncludesApproved"] != true).then_some(folder);
+        let own = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+        let has_claude_md = (folder
+            .ancestors()
+            .flat_map(|above| own.map(|name| above.join(name))))
+        .any(|path| {
+            path.is_file() && path != user.join("CLAUDE.md") && !startup.excludes.has(&path)
+        });
+        let mut shared_names = own[..2].to_vec();
+        if instructions::loads_agents_md(&startup.settings, has_claude_md) {
+            shared_names.extend(["AGENTS.md", ".claude/AGENTS.md"]);
+        }
         for above in folder.ancestors().collect::<Vec<_>>().into_iter().rev() {
-            for name in ["CLAUDE.md", ".claude/CLAUDE.md"] {
+            for name in &shared_names {
                 startup.instructions(Kind::Instructions, &above.join(name), fence, 0);
             }
             startup.rules(&above.join(".claude"), fence);
@@ -97,10 +145,8 @@ impl Startup {
         }
 
         let shared = startup.json(&project.root.join(".mcp.json"));
-        let folders = BTreeSet::from([folder, &project.root, &project.main]).into_iter();
-        let folders = folders.map(|it| transcript::project_folder(&projects, it));
-        (startup.servers, startup.conversations) =
-            servers::survey([&state, &shared, own_state], folders);
+        startup.conversations = conversations_of(&project, folder);
+        startup.servers = servers::survey([&state, &shared, own_state], &startup.conversations);
         Ok(startup)
     }
 
@@ -125,6 +171,9 @@ impl Startup {
 
     /// Adds a file and its imports. Those outside `fence` are left out.
     fn instructions(&mut self, kind: Kind, path: &Path, fence: Option<&Path>, hops: usize) {
+        if self.excludes.has(path) {
+            return;
+        }
         let Some((path, document)) = self.read(path) else {
             return;
         };
@@ -196,6 +245,9 @@ impl Startup {
             let Some((path, document)) = self.read(&path) else {
                 continue;
             };
+            // An agent goes by the name in its front matter, and the others by their file's.
+            let name = (document.field("name").filter(|_| kind == Kind::Agent))
+                .map_or(name, |it| it.text.as_str().into());
             let first_line = document
                 .body
                 .iter()
@@ -229,6 +281,23 @@ impl Startup {
             });
         }
     }
+}
+
+/// The latest conversations of a project that is entered at `folder`, newest first.
+pub(crate) fn conversations_of(project: &Project, folder: &Path) -> Vec<PathBuf> {
+    let projects = transcript::default_folder().unwrap_or_default();
+    let folders = BTreeSet::from([folder, &project.root, &project.main]).into_iter();
+    latest_conversations(folders.map(|it| transcript::project_folder(&projects, it)))
+}
+
+/// The latest conversations in some projects' folders, newest first.
+pub(crate) fn latest_conversations(folders: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = folders.flat_map(|it| transcript::newest(&it)).collect();
+    paths.sort_by_cached_key(|path| {
+        std::cmp::Reverse(path.metadata().and_then(|it| it.modified()).ok())
+    });
+    paths.truncate(MAX_CONVERSATIONS);
+    paths
 }
 
 fn markdown_files(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {

@@ -6,12 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::host::transcript::{self, Event};
+use crate::host::transcript::{self, Event, Listed};
 use crate::tokens;
 
-const MAX_CONVERSATIONS: usize = 50;
-
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Server {
     pub name: String,
     /// Its tools' names and its instructions, in the latest conversation that records them.
@@ -19,12 +17,9 @@ pub(crate) struct Server {
     pub calls: usize,
 }
 
-/// The servers under `mcpServers` in `configs` or offered in the latest conversation, and how
-/// many conversations in `folders` were read for them.
-pub(super) fn survey(
-    configs: [&Value; 3],
-    folders: impl Iterator<Item = PathBuf>,
-) -> (Vec<Server>, usize) {
+/// The servers under `mcpServers` in `configs` or offered in the first of `conversations`, which
+/// is the latest.
+pub(super) fn survey(configs: [&Value; 3], conversations: &[PathBuf]) -> Vec<Server> {
     let disabled: Vec<&Value> = (["disabledMcpServers", "disabledMcpjsonServers"].iter())
         .flat_map(|key| {
             configs
@@ -33,38 +28,32 @@ pub(super) fn survey(
                 .flatten()
         })
         .collect();
-    let mut names: BTreeMap<String, String> = (configs.iter())
+    let unseen = |name: &String| Server {
+        name: name.clone(),
+        tokens: None,
+        calls: 0,
+    };
+    let mut servers: BTreeMap<String, Server> = (configs.iter())
         .filter_map(|config| config["mcpServers"].as_object())
         .flat_map(|servers| servers.keys())
-        .map(|name| (key(name), name.clone()))
+        .map(|name| (key(name), unseen(name)))
         .collect();
-
-    let mut conversations: Vec<PathBuf> = folders
-        .flat_map(|folder| transcript::newest(&folder))
-        .collect();
-    conversations.sort_by_cached_key(|path| {
-        std::cmp::Reverse(path.metadata().and_then(|it| it.modified()).ok())
-    });
-    conversations.truncate(MAX_CONVERSATIONS);
-    let (mut calls, mut costs) = (BTreeMap::new(), BTreeMap::new());
     for (age, conversation) in conversations.iter().enumerate() {
-        for (server, tokens) in read(conversation, &mut calls) {
+        for seen in read(conversation) {
+            let key = key(&seen.name);
             // Plugins and connectors bring servers that no file of settings names.
-            if age == 0 && (server.starts_with("plugin_") || server.starts_with("claude_ai_")) {
-                names
-                    .entry(server.clone())
-                    .or_insert_with(|| server.clone());
+            let is_brought = key.starts_with("plugin_") || key.starts_with("claude_ai_");
+            if age == 0 && is_brought && seen.tokens.is_some() {
+                servers.entry(key.clone()).or_insert(unseen(&seen.name));
             }
-            costs.entry(server).or_insert(tokens);
+            if let Some(server) = servers.get_mut(&key) {
+                server.tokens = server.tokens.or(seen.tokens);
+                server.calls += seen.calls;
+            }
         }
     }
-    names.retain(|_, name| !disabled.iter().any(|it| *it == name.as_str()));
-    let servers = names.into_iter().map(|(key, name)| Server {
-        name,
-        tokens: costs.get(&key).copied(),
-        calls: calls.get(&key).copied().unwrap_or(0),
-    });
-    (servers.collect(), conversations.len())
+    let is_enabled = |server: &Server| !disabled.iter().any(|it| *it == server.name.as_str());
+    servers.into_values().filter(is_enabled).collect()
 }
 
 /// A server's name as it is spelled inside its tools' names.
@@ -72,39 +61,52 @@ fn key(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }
 
-fn server_of(tool: &str) -> Option<&str> {
+pub(crate) fn server_of(tool: &str) -> Option<&str> {
     Some(tool.strip_prefix("mcp__")?.split_once("__")?.0)
 }
 
-/// Counts a conversation's calls, and gives the tokens that each server added to it.
-fn read(conversation: &Path, calls: &mut BTreeMap<String, usize>) -> BTreeMap<String, usize> {
-    let mut added: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for file in transcript::subagent_files(conversation)
-        .iter()
-        .map(PathBuf::as_path)
-        .chain([conversation])
-    {
+fn read(conversation: &Path) -> Vec<Server> {
+    let mut servers = ServerUse::default();
+    let subagents = transcript::subagent_files(conversation);
+    for file in subagents.iter().map(PathBuf::as_path).chain([conversation]) {
         // A transcript that cannot be read is one less to learn from.
-        let _ = transcript::read(file, |_, event| match event {
+        let _ = transcript::read(file, |_, event| servers.see(&event));
+    }
+    servers.finish()
+}
+
+#[derive(Debug, Default)]
+struct Sighting {
+    /// As the user spells it. Only a server's instructions give that.
+    name: Option<String>,
+    /// The tokens of each different line that it added, by the line's digest.
+    lines: BTreeMap<u64, u32>,
+    calls: usize,
+}
+
+/// What the events of one conversation show of each server.
+#[derive(Debug, Default)]
+pub(crate) struct ServerUse(BTreeMap<String, Sighting>);
+
+impl ServerUse {
+    fn add_line(&mut self, server: &str, line: &str) -> &mut Sighting {
+        let sighting = self.0.entry(key(server)).or_default();
+        let tokens = tokens::estimate(&format!("{line}\n")) as u32;
+        (sighting.lines).insert(xxhash_rust::xxh3::xxh3_64(line.as_bytes()), tokens);
+        sighting
+    }
+
+    pub fn see(&mut self, event: &Event) {
+        match event {
             Event::Call(call) => {
                 if let Some(server) = server_of(call.name) {
-                    *calls.entry(server.to_owned()).or_default() += 1;
-                }
-            }
-            Event::Attachment(it) if it.kind == "deferred_tools_delta" => {
-                for line in it.text().lines() {
-                    if let Some(server) = server_of(line) {
-                        added
-                            .entry(server.to_owned())
-                            .or_default()
-                            .insert(line.to_owned());
-                    }
+                    self.0.entry(server.to_owned()).or_default().calls += 1;
                 }
             }
             Event::Attachment(it) if it.kind == "mcp_instructions_delta" => {
                 let text = it.text();
                 // The servers' names come first, and then each one's text under its name.
-                let named: Vec<&str> = text
+                let named: BTreeSet<&str> = text
                     .lines()
                     .take_while(|line| !line.starts_with("## "))
                     .collect();
@@ -115,19 +117,28 @@ fn read(conversation: &Path, calls: &mut BTreeMap<String, usize>) -> BTreeMap<St
                         .filter(|name| named.contains(name))
                         .or(server);
                     if let Some(server) = server {
-                        added
-                            .entry(key(server))
-                            .or_default()
-                            .insert(line.to_owned());
+                        self.add_line(server, line).name = Some(server.to_owned());
+                    }
+                }
+            }
+            Event::Attachment(it) => {
+                let listing = it.listing().filter(|it| it.of == Listed::DeferredTools);
+                for name in listing.iter().flat_map(|it| &it.names) {
+                    if let Some(server) = server_of(name) {
+                        self.add_line(server, name);
                     }
                 }
             }
             _ => {}
-        });
+        }
     }
-    let cost = |lines: BTreeSet<String>| tokens::estimate(&Vec::from_iter(lines).join("\n"));
-    added
-        .into_iter()
-        .map(|(server, lines)| (server, cost(lines)))
-        .collect()
+
+    pub fn finish(self) -> Vec<Server> {
+        let server = |(key, seen): (String, Sighting)| Server {
+            name: seen.name.unwrap_or(key),
+            tokens: (!seen.lines.is_empty()).then(|| seen.lines.values().sum::<u32>() as usize),
+            calls: seen.calls,
+        };
+        self.0.into_iter().map(server).collect()
+    }
 }

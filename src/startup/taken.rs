@@ -1,0 +1,115 @@
+//! What was taken out of a conversation's start-up. It is decided once, so that every later
+//! listing of that conversation, and of its subagents, is trimmed alike.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Taken, store};
+use crate::host::startup::seen::Seen;
+use crate::host::transcript::Listed;
+use crate::state::{self, Bounds, Conversation, Project};
+
+/// The folder of each project's latest descriptions.
+const LATEST: &str = "latest";
+
+#[derive(Default, Serialize, Deserialize)]
+struct Saved {
+    /// The client showed the mod this conversation's first listing.
+    was_asked: bool,
+    taken: Vec<Taken>,
+}
+
+fn file_name(of: Listed) -> &'static str {
+    match of {
+        Listed::Skills => "startup-skills-v1",
+        Listed::Agents => "startup-agents-v1",
+        Listed::DeferredTools => "startup-tools-v1",
+    }
+}
+
+fn read(path: &Path) -> Option<Saved> {
+    postcard::from_bytes(&fs::read(path).ok()?).ok()
+}
+
+fn latest_path(project: &Project, of: Listed) -> Result<PathBuf> {
+    Ok(store::path(LATEST)?.join(format!("{}.{}", project.key(), file_name(of))))
+}
+
+/// What the project's latest conversation lost, if the mod ever ran there. A transcript records a
+/// listing as it was trimmed, so this is the one other place that has those descriptions.
+pub(crate) fn latest(project: &Project, of: Listed) -> Option<Vec<Taken>> {
+    Some(read(&latest_path(project, of).ok()?)?.taken)
+}
+
+pub(super) fn expire() {
+    let bounds = Bounds {
+        age: Duration::from_hours(90 * 24),
+        bytes: 32 << 20,
+        files: 1500,
+    };
+    if let Ok(folder) = store::path(LATEST) {
+        state::expire(&folder, bounds);
+    }
+}
+
+/// What a conversation lost, if that has been decided.
+pub(crate) fn of(conversation: &Conversation, of: Listed) -> Option<Vec<Taken>> {
+    Some(read(&conversation.file(file_name(of)))?.taken)
+}
+
+/// Whether the client let the mod trim this conversation.
+pub(crate) fn was_asked(conversation: &Conversation) -> bool {
+    ([Listed::Skills, Listed::Agents, Listed::DeferredTools].into_iter())
+        .filter_map(|of| read(&conversation.file(file_name(of))))
+        .any(|saved| saved.was_asked)
+}
+
+/// Decides what a new conversation loses.
+pub(crate) fn fix(
+    project: &Project,
+    conversation: &Conversation,
+    of: Listed,
+    taken: Vec<Taken>,
+) -> Result<Vec<Taken>> {
+    let saved = Saved {
+        was_asked: true,
+        taken,
+    };
+    let bytes = postcard::to_stdvec(&saved)?;
+    state::write_cache(&conversation.file(file_name(of)), &bytes)?;
+    let latest = latest_path(project, of)?;
+    if fs::read(&latest).ok().as_ref() != Some(&bytes) {
+        state::write_cache(&latest, &bytes)?;
+    }
+    Ok(saved.taken)
+}
+
+/// Works out what a conversation lost from its `opening`. That is for a fork, for one whose memory
+/// has expired, and for one that began without tare, which lost nothing.
+pub(crate) fn recover(
+    project: &Project,
+    conversation: &Conversation,
+    of: Listed,
+    opening: &Seen,
+) -> Result<Vec<Taken>> {
+    let mut taken = latest(project, of).unwrap_or_default();
+    if of == Listed::DeferredTools {
+        taken.retain(|tool| opening.deferred().any(|name| name == tool.name));
+    } else {
+        let bare: Vec<_> = (opening.offers(of).filter(|it| it.description.is_empty())).collect();
+        taken.retain(|it| bare.iter().any(|entry| entry.name == it.name));
+    }
+    let saved = Saved {
+        was_asked: false,
+        taken,
+    };
+    state::write_cache(
+        &conversation.file(file_name(of)),
+        &postcard::to_stdvec(&saved)?,
+    )?;
+    Ok(saved.taken)
+}
