@@ -394,6 +394,29 @@ mod tests {
     use super::*;
 
     #[test]
+    fn fields_that_change_what_a_call_means_are_heeded() {
+        let call = |fields: &str| format!(r#"{{"hook_event_name": "PostToolUse", {fields}}}"#);
+        for (blocks, is_text) in [("[]", true), (r#"[{"type": "text"}]"#, false)] {
+            let json = call(&format!(
+                r#""tool_response": {{"stdout": "", "interrupted": false, "structuredContent": {blocks}}}"#
+            ));
+            let response = Payload::parse(&json).unwrap().bash_response().unwrap();
+            assert_eq!(response.is_text(), is_text);
+        }
+        for (source, is_notification) in [("user", false), ("system", true)] {
+            let json = call(&format!(r#""source": "{source}", "prompt": "Go on""#));
+            assert_eq!(
+                Payload::parse(&json).unwrap().is_notification(),
+                is_notification
+            );
+        }
+        let json =
+            call(r#""tool_name": "Read", "tool_input": {"file_path": "a", "allow_large": true}"#);
+        let tool = Payload::parse(&json).unwrap().tool().unwrap();
+        assert!(matches!(tool, Tool::Read(read) if read.wants_all()));
+    }
+
+    #[test]
     fn only_a_lone_half_of_a_pair_is_replaced() {
         let mended = well_formed(r#""\ud83d \ude00 \ud83d\ud83d\ude00 \\ud83d \u00e9""#);
         let text: String = serde_json::from_str(&mended).unwrap();

@@ -220,3 +220,19 @@ fn where_the_notes_cannot_be_written_a_change_waits_for_the_next_hook() {
         assert!(stored().contains("second") && !stored().contains("first"));
     }
 }
+
+#[test]
+fn waiting_changes_of_the_first_format_are_saved_when_the_user_looks() {
+    let sandbox = Sandbox::new();
+    let name = file(&sandbox).with_extension("jsonl");
+    let uid = rustix::process::getuid().as_raw();
+    let folder = sandbox
+        .tmp
+        .join(format!("claude-{uid}/-proj/tare/notes-v1"));
+    let sample = include_str!("../formats/notes-waiting-v1.jsonl");
+    sandbox.write(folder.join(name.file_name().unwrap()), sample);
+    assert_eq!(
+        sandbox.tare(&["note", "list"]),
+        "  2 pinned Never edit gen/\n"
+    );
+}

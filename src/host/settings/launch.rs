@@ -245,6 +245,15 @@ mod tests {
     }
 
     #[test]
+    fn a_version_1_record_is_understood() {
+        let sample = include_str!("../../../tests/formats/launch-v1.json");
+        let launch: Launch = serde_json::from_str(sample).unwrap();
+        assert!(launch.folder.ends_with("shop/api") && launch.scratch.is_some());
+        assert!(launch.settings.is_some() && launch.overrides.is_some());
+        assert_eq!(launch.skipped, [Scope::Project]);
+    }
+
+    #[test]
     fn a_macs_answer_ends_before_the_environment() {
         let answer = [
             &3_u32.to_ne_bytes()[..],

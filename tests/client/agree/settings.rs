@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{problems, problems_in};
 use crate::model::{Kind, bash, text};
 use crate::rig::Rig;
+use crate::support::{TARE, stdout};
 
 const OPUS: &str = "claude-opus-5-6";
 
@@ -123,6 +124,21 @@ fn doctor_knows_that_a_client_in_a_subfolder_misses_the_projects_hooks() {
     assert!(hooks_run(&rig, "") && !hooks_run(&rig, "api"));
     assert_eq!(problems(&rig), "");
     assert!(problems_in(&rig, &rig.project.join("api")).contains("does not read"));
+
+    let tare_in_api = |command: &str| {
+        let mut tare = rig.command(TARE);
+        tare.current_dir(rig.project.join("api"))
+            .args([command, "--project"]);
+        stdout(tare.output().unwrap())
+    };
+    rig.write("api/.claude/settings.json", "{}");
+    tare_in_api("install");
+    assert!(hooks_run(&rig, "api"));
+    // The first takes out the subfolder's own install, and the second the one at the top.
+    tare_in_api("uninstall");
+    assert!(rig.project.join(".claude/settings.json").exists());
+    tare_in_api("uninstall");
+    assert!(!rig.project.join(".claude/settings.json").exists());
 }
 
 #[test]
