@@ -45,6 +45,35 @@ pub fn load(folder: &str) -> Vec<Case> {
     .collect()
 }
 
+/// The cases of a file of JSON lines, each with `id`, `command`, `exit_code`, `output` and the
+/// literal texts that it `must_keep`.
+pub fn from_json_lines(path: &Path) -> Vec<Case> {
+    #[derive(serde::Deserialize)]
+    struct Row {
+        id: String,
+        command: String,
+        exit_code: i32,
+        output: String,
+        must_keep: BTreeSet<String>,
+    }
+    let case = |line| {
+        let row: Row = serde_json::from_str(line).unwrap();
+        Case {
+            kind: "outputs".into(),
+            name: row.id,
+            command: row.command,
+            exit_code: row.exit_code,
+            output: row.output,
+            facts: row.must_keep,
+        }
+    };
+    fs::read_to_string(path)
+        .unwrap()
+        .lines()
+        .map(case)
+        .collect()
+}
+
 impl Case {
     fn read(path: &Path) -> Self {
         let text = fs::read_to_string(path).unwrap();

@@ -113,7 +113,8 @@ fn names_and_values_stay() {
 fn no_character_is_cut() {
     for start in ["", "a", "ab"] {
         for (count, exit_code) in [(20_000, 1), (40_000, 0), (400_000, 0)] {
-            let output = start.to_owned() + &"시".repeat(count);
+            let output =
+                numbered(9_000, |n| n.to_string()) + "error: " + start + &"시".repeat(count);
             let result = safe("./run", exit_code, &output).unwrap();
             assert!(result.contains('시') && !result.contains('\u{fffd}'));
         }
@@ -199,7 +200,8 @@ fn a_failing_status_or_level_is_never_taken_for_routine() {
     for entry in entries {
         for lines in [200, 40_000] {
             let log = numbered(lines, |n| entry(n, n == lines / 2));
-            let result = safe("kubectl logs shop", 0, &log).unwrap();
+            let result = safe("kubectl logs shop", 0, &log);
+            let result = result.or((lines == 200).then_some(log)).unwrap();
             assert_holds(&result, &[&entry(lines / 2, true)]);
         }
     }

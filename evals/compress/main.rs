@@ -5,6 +5,8 @@ mod cases;
 mod faults;
 mod fuzzed;
 mod gates;
+mod lost;
+mod planted;
 mod properties;
 
 use tare::config::Profile;

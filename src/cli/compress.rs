@@ -5,12 +5,14 @@ use std::io::{self, Read, Write};
 use anyhow::{Context, Result};
 
 use super::print;
+use crate::compress;
 use crate::config::{Config, Part};
 use crate::host::output::Limits;
 use crate::host::scratch::Scratch;
 use crate::host::settings::Settings;
 use crate::originals::{self, MAX_OUTPUT_BYTES, Output, Run};
 use crate::state::Project;
+use crate::text;
 
 /// More than this waits in a temporary file.
 const MAX_IN_MEMORY: u64 = 4 << 20;
@@ -20,6 +22,7 @@ const MAX_IN_MEMORY: u64 = 4 << 20;
 #[command(after_help = "\
 Examples:
   cargo test 2>&1 | tare compress --command 'cargo test' --exit-code 101
+  tare compress --command './deploy.sh' --explain < deploy.log
   TARE_PROFILE=lean tare compress < build.log")]
 pub struct Args {
     /// The command that printed it, as a hint
@@ -39,6 +42,9 @@ pub struct Args {
         allow_negative_numbers = true
     )]
     exit_code: i32,
+    /// Also say, on stderr, which rule did what
+    #[arg(long)]
+    explain: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -85,6 +91,9 @@ fn shorten(output: Output, args: &Args) -> Result<Option<String>> {
     } else {
         Part::Failures
     }) {
+        if args.explain {
+            eprintln!("result: left alone: this part of tare is switched off");
+        }
         return Ok(None);
     }
     let run = Run {
@@ -94,6 +103,12 @@ fn shorten(output: Output, args: &Args) -> Result<Option<String>> {
         limits: Limits::from_settings(&Settings::load(&project.root)),
         scratch: &Scratch::of_folder(&project.root),
     };
-    let short = originals::examine(output, &run)?.shortened;
-    (short.map(|short| originals::keep(output, short, run.scratch))).transpose()
+    let examined = originals::examine(output, &run)?;
+    if args.explain {
+        for line in compress::explain(&examined) {
+            eprintln!("{}", text::one_line(&line));
+        }
+    }
+    let keep = |short| originals::keep(output, short, run.scratch);
+    examined.shortened.map(keep).transpose()
 }

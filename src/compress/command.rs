@@ -29,21 +29,99 @@ const FILTERS: [&str; 11] = [
 ];
 
 /// Programs that print nothing, or only what the command itself spells out.
-const QUIET: [&str; 23] = [
-    ":", "[", "[[", "}", "cd", "chmod", "cp", "done", "echo", "exit", "false", "fi", "for",
-    "mkdir", "mv", "printf", "pwd", "rm", "set", "sleep", "test", "touch", "true",
+const QUIET: [&str; 27] = [
+    ".", "source", "unset", "wait", ":", "[", "[[", "}", "cd", "chmod", "cp", "done", "echo",
+    "exit", "false", "fi", "for", "mkdir", "mv", "printf", "pwd", "rm", "set", "sleep", "test",
+    "touch", "true",
 ];
 
 /// Programs whose output is an answer to a question, and never a report on their own work.
-const QUERIES: [&str; 22] = [
-    "comm", "df", "diff", "du", "duckdb", "fd", "find", "hexdump", "ls", "lsof", "man", "mysql",
-    "od", "printenv", "ps", "psql", "seq", "sqlite3", "stat", "strings", "tree", "xxd",
+const QUERIES: [&str; 32] = [
+    "aws",
+    "az",
+    "clickhouse-client",
+    "dig",
+    "gcloud",
+    "mariadb",
+    "mongosh",
+    "redis-cli",
+    "sqlcmd",
+    "wget",
+    "comm",
+    "df",
+    "diff",
+    "du",
+    "duckdb",
+    "fd",
+    "find",
+    "hexdump",
+    "ls",
+    "lsof",
+    "man",
+    "mysql",
+    "od",
+    "printenv",
+    "ps",
+    "psql",
+    "seq",
+    "sqlite3",
+    "stat",
+    "strings",
+    "tree",
+    "xxd",
 ];
 
-const GIT_QUERIES: [&str; 11] = [
-    "blame", "branch", "config", "diff", "log", "ls-files", "ls-tree", "reflog", "show", "status",
+const GIT_QUERIES: [&str; 16] = [
+    "for-each-ref",
+    "range-diff",
+    "reflog",
+    "rev-list",
+    "shortlog",
+    "stash",
+    "blame",
+    "branch",
+    "config",
+    "diff",
+    "log",
+    "ls-files",
+    "ls-tree",
+    "show",
+    "status",
     "tag",
 ];
+
+/// Programs that print a line or two about the machine, and their like among git's commands.
+const ASIDES: [&str; 8] = [
+    "date", "hostname", "id", "kill", "type", "uname", "which", "whoami",
+];
+const GIT_ASIDES: [&str; 8] = [
+    "add",
+    "checkout",
+    "fetch",
+    "pull",
+    "remote",
+    "restore",
+    "rev-parse",
+    "switch",
+];
+
+const SHELLS: [&str; 5] = ["bash", "dash", "ksh", "sh", "zsh"];
+
+/// Programs that run the rest of their words as a command, elsewhere or as someone else.
+const REMOTES: [&str; 9] = [
+    "docker",
+    "docker-compose",
+    "eval",
+    "kubectl",
+    "podman",
+    "ssh",
+    "su",
+    "vagrant",
+    "watch",
+];
+
+/// How many scripts within scripts are opened.
+const MAX_DEPTH: usize = 3;
 
 /// What the agent asked a command for. Several may hold for a chain of commands.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,8 +130,16 @@ pub struct Asked {
     pub has_report: bool,
     /// Some lines are the matches of a search.
     pub has_matches: bool,
-    /// Some lines are a log, by the command's own word.
-    pub has_log: bool,
+    /// Some lines are the answer to a question, and nothing marks which.
+    pub has_answer: bool,
+    /// All lines are a log, by the command's own word.
+    pub only_logs: bool,
+    /// No program was asked for colours or would add them, so an escape code is part of the content.
+    pub is_verbatim: bool,
+    /// The command runs tests, a build or a linter, by its own word.
+    pub runs_check: bool,
+    /// There is no command to go by.
+    pub is_unknown: bool,
     /// Some text comes from a code host, where prose is wrapped in markup.
     pub has_hosted_text: bool,
     /// Every call of an API writes, so that its answer is an echo and was not asked for.
@@ -71,6 +157,8 @@ enum Prints {
     /// The matches of a search in a report.
     Picked,
     Answer,
+    /// A few lines, which make no report of an answer beside them.
+    Aside,
     Log,
     Report,
 }
@@ -78,19 +166,15 @@ enum Prints {
 /// A command line, read once.
 pub struct Command<'a> {
     line: &'a str,
+    /// Those of the scripts that it runs come first.
     simples: Vec<Simple>,
     pipelines: Vec<Prints>,
 }
 
 impl<'a> Command<'a> {
     pub fn parse(line: &'a str) -> Self {
-        let simples = shell::split(line);
-        let pipelines = (simples.split_inclusive(|simple| !simple.is_piped))
-            .map(|pipeline| {
-                let stage = |input, simple| prints(simple, input, &simples);
-                pipeline.iter().fold(Prints::Nothing, stage)
-            })
-            .collect();
+        let mut simples = Vec::new();
+        let pipelines = read(line, 0, &mut simples);
         Self {
             line,
             simples,
@@ -133,23 +217,97 @@ impl<'a> Command<'a> {
     /// With `is_lean`, what a search picked from a report still counts as that report.
     pub fn asked(&self, is_lean: bool) -> Asked {
         let has = |prints| self.pipelines.contains(&prints);
-        let is_silent = self.pipelines.iter().all(|&it| it == Prints::Nothing);
+        let only = |kinds: &[Prints]| {
+            (self.pipelines.iter())
+                .all(|it| kinds.contains(it) || matches!(it, Prints::Nothing | Prints::Aside))
+        };
+        // What `echo "$(...)"` prints is whatever it ran.
+        let is_echo = only(&[])
+            && self.line.contains("$(")
+            && self.simples.iter().all(|it| it.writes.is_none());
+        let is_picked = has(Prints::Picked) && !is_lean;
+        let runs_other = |program: &str| {
+            self.simples
+                .iter()
+                .any(|it| program_words(it).first() == Some(&program))
+        };
         let calls = self.simples.iter().map(program_words);
         let calls: Vec<_> = calls.filter(|words| words.first() == Some(&"gh")).collect();
         let writes = |words: &Vec<&str>| {
             let is_sent = |word: &&str| matches!(*word, "-f" | "-F" | "POST" | "PATCH" | "PUT");
             words.iter().any(is_sent) && !words.contains(&"GET") && !words.contains(&"graphql")
         };
+        let has_report =
+            has(Prints::Report) || has(Prints::Log) || has(Prints::Picked) || only(&[]) && !is_echo;
         Asked {
-            has_report: has(Prints::Report)
-                || has(Prints::Log)
-                || is_silent
-                || (is_lean && has(Prints::Picked)),
-            has_matches: has(Prints::Matches) || (!is_lean && has(Prints::Picked)),
-            has_log: has(Prints::Log),
-            has_hosted_text: !calls.is_empty(),
+            has_report: has_report && !is_picked,
+            has_matches: has(Prints::Matches) || is_picked,
+            has_answer: has(Prints::Answer) || is_echo,
+            only_logs: has(Prints::Log) && only(&[Prints::Log]),
+            is_verbatim: !has_report
+                && calls.is_empty()
+                && !scan::contains_any(
+                    self.line,
+                    &[
+                        "color", "COLOR", ".log", ".output", "jq -C", "rg -p", "--pretty",
+                    ],
+                ),
+            runs_check: !shell::checks(self.line).is_empty(),
+            is_unknown: self.simples.is_empty(),
+            has_hosted_text: !calls.is_empty() && !runs_other("curl") && !has(Prints::Matches),
             only_writes: !calls.is_empty() && calls.iter().all(writes),
         }
+    }
+}
+
+/// What each pipeline of `line` prints. Its simple commands are added to `all`.
+fn read(line: &str, depth: usize, all: &mut Vec<Simple>) -> Vec<Prints> {
+    let simples = shell::split(line);
+    let mut pipelines = Vec::new();
+    for pipeline in simples.split_inclusive(|simple| !simple.is_piped) {
+        let mut inputs = vec![Prints::Nothing];
+        for simple in pipeline {
+            match script(simple).filter(|_| depth < MAX_DEPTH && simple.writes.is_none()) {
+                Some(script) => inputs = read(&script, depth + 1, all),
+                None => inputs
+                    .iter_mut()
+                    .for_each(|input| *input = prints(simple, *input, &simples)),
+            }
+        }
+        pipelines.extend(inputs);
+    }
+    all.extend(simples);
+    pipelines
+}
+
+/// The command line that `simple` has a shell, a container or another machine run.
+fn script(simple: &Simple) -> Option<String> {
+    let words = program_words(simple);
+    let (program, arguments) = words.split_first()?;
+    if SHELLS.contains(program) {
+        let is_flag =
+            |word: &&str| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
+        return Some((*arguments.get(arguments.iter().position(is_flag)? + 1)?).to_owned());
+    }
+    let is_container = program.starts_with("docker") || ["kubectl", "podman"].contains(program);
+    // In `sudo -u postgres psql`, the user's name is taken for the program.
+    let is_remote = REMOTES.contains(program)
+        || simple.words.iter().any(|word| word == "-u") && simple.words[0] == "sudo";
+    if !is_remote || is_container && !arguments.iter().any(|word| ["exec", "run"].contains(word)) {
+        return None;
+    }
+    let is_known = |word: &&str| {
+        PRINTERS.iter().any(|(name, _)| name == word)
+            || [&SEARCHERS[..], &QUERIES, &SHELLS, &["git", "curl"]]
+                .iter()
+                .any(|names| names.contains(word))
+    };
+    match arguments.iter().position(is_known) {
+        Some(start) => shlex::try_join(arguments[start..].iter().copied()).ok(),
+        None => arguments
+            .last()
+            .filter(|last| !is_container && last.contains(' '))
+            .map(|&it| it.into()),
     }
 }
 
@@ -170,13 +328,16 @@ fn prints(simple: &Simple, input: Prints, all: &[Simple]) -> Prints {
             _ => Prints::File,
         };
         let files: Vec<Prints> = printed_files(simple).map(kind).collect();
+        let picks = program == "awk" || program == "sed" && has("-n");
         let is_fed_names = simple.words.iter().any(|word| word == "xargs");
         return match files.first() {
             _ if program == "sed" && words.iter().any(|w| w.starts_with("-i")) => Prints::Nothing,
             _ if is_fed_names || files.contains(&Prints::File) => Prints::File,
             _ if files.contains(&Prints::JsonFile) => Prints::JsonFile,
+            // A range or a column of a log was picked, as the lines of a search are.
+            Some(Prints::Log) if picks => Prints::Answer,
             Some(&kind) => kind,
-            None if program == "awk" && input == Prints::Report => Prints::Answer,
+            None if picks && matches!(input, Prints::Report | Prints::Log) => Prints::Answer,
             None => input,
         };
     }
@@ -203,14 +364,23 @@ fn prints(simple: &Simple, input: Prints, all: &[Simple]) -> Prints {
             }
         }
         "git" if GIT_QUERIES.contains(&verb) => Prints::Answer,
-        "find" | "ssh" | "docker" | "kubectl" if words.iter().any(|w| is_printer(w)) => {
-            Prints::File
-        }
-        "sh" | "bash" | "zsh" | "ssh" if words.len() > 2 && script_prints_file(&words) => {
+        "git" if GIT_ASIDES.contains(&verb) => Prints::Aside,
+        _ if ASIDES.contains(&program) => Prints::Aside,
+        "find" if words.iter().any(|w| is_printer(w)) => Prints::File,
+        "gh" if verb == "gist"
+            || words
+                .iter()
+                .any(|word| word.ends_with(".raw") || word.ends_with(".raw+json")) =>
+        {
             Prints::File
         }
         "journalctl" | "dmesg" => Prints::Log,
         "docker" | "kubectl" | "podman" if has("logs") => Prints::Log,
+        "docker" | "kubectl" | "podman"
+            if ["ps", "get", "images", "inspect", "describe", "top"].contains(&verb) =>
+        {
+            Prints::Answer
+        }
         "gh" if has("--log") || has("--log-failed") => Prints::Log,
         "gh" | "curl" => Prints::Answer,
         _ if QUERIES.contains(&program) => Prints::Answer,
@@ -223,12 +393,6 @@ fn prints(simple: &Simple, input: Prints, all: &[Simple]) -> Prints {
 /// Whether `word` is git's `revision:path`.
 fn is_blob_name(word: &str) -> bool {
     word.contains(':') && !word.starts_with('-')
-}
-
-/// Whether the script that a shell is given as its last word prints a file.
-fn script_prints_file(words: &[&str]) -> bool {
-    let script = words.last().copied().unwrap_or_default();
-    (shell::split(script).iter()).any(|simple| printed_files(simple).any(|f| !is_log_name(f)))
 }
 
 /// Whether `writer` sends a program's report to `file`.
@@ -345,5 +509,22 @@ mod tests {
         assert!(!has_report("go test -v ./... | grep PASS | head"));
         assert!(!has_report("sqlite3 app.db 'select * from events'"));
         assert!(has_report("go test -v ./... | grep -v RUN | tail"));
+    }
+
+    #[test]
+    fn an_answer_is_one_in_any_company() {
+        for line in [
+            "date; psql -c 'select 1'",
+            "bash -lc 'psql -c \"select 1\"' | head -n 500",
+            "git fetch -q && git log --format=%s",
+            "docker compose exec -T db psql -U app -c 'select 1'",
+            "kubectl exec db-0 -- sh -c 'mysql -e x'",
+            "ssh db 'sudo -u postgres psql -l'",
+            "echo \"$(sqlite3 a.db .dump)\"",
+            "sed -n 10,300p app.log",
+        ] {
+            let asked = Command::parse(line).asked(false);
+            assert!(asked.has_answer && !asked.has_report, "{line}");
+        }
     }
 }

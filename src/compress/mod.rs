@@ -1,21 +1,26 @@
 //! Shortening a command's output: text in, text out, and no I/O of its own.
 //!
-//! An output is read ([`input`]), freed of terminal noise ([`terminal`]) and split into lines
+//! An output is read ([`input`]), freed of terminal noise ([`noise`]) and split into lines
 //! ([`page`]). Reducers for each kind of output ([`kinds`]) and general ones ([`folds`]) then edit
 //! the lines that they recognise. If the result is still more than the client would show, it is cut
 //! to a [`digest`]. This file decides whether any of that beats leaving the output alone.
 
 mod command;
 mod digest;
+mod explain;
 pub mod facts;
 mod folds;
 mod input;
 mod kinds;
+mod noise;
 mod page;
 mod reducers;
+pub(crate) mod rules;
+mod runs;
 mod scan;
 
 use std::io::{self, Read};
+use std::ops::Range;
 
 use crate::config::{Config, Profile};
 use crate::host::output::{self, Form, Limits};
@@ -23,15 +28,17 @@ use crate::output::terminal;
 use crate::tokens;
 use command::Command;
 pub use command::names_original;
-use digest::Budget;
+use digest::View;
+pub(crate) use explain::explain;
 use input::Input;
-use page::Page;
+use page::{Page, Step};
 pub use reducers::Kind;
 
 /// No output with fewer bytes than this is shortened.
 pub(crate) const MIN_BYTES: usize = 400;
 
 const HINT_START: &str = "[tare: ";
+const DIGEST_START: &str = "[tare: digest of ";
 
 /// What is known of an output besides its text.
 #[derive(Clone, Copy)]
@@ -63,6 +70,8 @@ pub struct Examined {
     pub kinds: Vec<Kind>,
     /// Whether a rule left it alone unseen: it is small, a printed file, or the like.
     pub is_exempt: bool,
+    /// What each reducer and rule did, in order.
+    pub(crate) steps: Vec<Step>,
 }
 
 /// Whether the output of `command` is left alone whatever it holds.
@@ -102,59 +111,65 @@ pub(crate) fn examine(output: impl Read, request: &Request) -> io::Result<Examin
     }
     let failed = command.is_failure(request.exit_code);
     let shown = output::shown(&raw, failed, request.limits);
-    let cleaned = match &sifted {
-        Some(sifted) => sifted.text.as_str().into(),
-        None => terminal::clean(&raw, never_drop),
+    let is_lean = request.config.profile == Profile::Lean;
+    let asked = command.asked(is_lean);
+    let (cleaned, noise) = match &sifted {
+        Some(sifted) => (sifted.text.as_str().into(), None),
+        None => noise::clean(&raw, asked, never_drop),
     };
     let is_binary = memchr::memchr(0, raw.as_bytes()).is_some();
     if shown.form == Form::Whole && (is_binary || has_hint(&cleaned)) {
         return Ok(exempt);
     }
 
-    let is_lean = request.config.profile == Profile::Lean;
+    let baseline = Size::of(&shown.text);
+    let limit = baseline.limit(shown.form);
     let context = reducers::Context {
-        asked: command.asked(is_lean),
+        asked,
         programs: &command.programs(),
         config: request.config,
         is_lean,
         is_over_limit: shown.form == Form::Preview,
+        is_sifted: sifted.is_some(),
+        room: (shown.form != Form::Whole).then_some(limit.chars),
     };
-    let page = reducers::run(cleaned.trim_end(), &context);
-    let lines = sifted
-        .as_ref()
-        .map_or(cleaned.lines().count(), |all| all.lines);
-    let mut kinds: Vec<Kind> = page.kinds().collect();
-    kinds.dedup();
-    let is_noisy = cleaned.len() < raw.len() && sifted.is_none();
-    if is_noisy {
-        kinds.push(Kind::Noise);
-    }
+    let mut page = reducers::run(cleaned.trim_end(), &context);
+    page.steps.splice(..0, noise);
 
-    let baseline = Size::of(&shown.text);
-    let limit = baseline.limit(shown.form);
-    let reduced = with_hint(&page, request).filter(|_| sifted.is_none());
-    let reduced = reduced.map(|text| (Size::of(&text), text));
-    let plain = is_noisy.then(|| cleaned.trim_end());
-    let plain = plain.map(|text| (Size::of(text), text));
-    // The hint must pay for itself against the clean text too. So a second pass over a clean text
-    // that was preferred comes to the same choice, and changes nothing.
-    let to_beat = plain.map_or(baseline, |(size, _)| size).limit(Form::Whole);
-    let choice = match (reduced, plain) {
-        (Some((size, text)), _) if size.fits(limit) && size.fits(to_beat) => Some((text, true)),
-        (_, Some((size, text))) if size.fits(limit) && !text.is_empty() => {
-            Some((text.to_owned(), false))
-        }
-        _ if shown.form == Form::Whole => None,
-        _ => digest(&page, lines, limit, shown.form, request).map(|text| (text, true)),
-    };
+    let whole = sifted
+        .is_none()
+        .then(|| with_hint(&page, request))
+        .flatten();
+    let text = whole.filter(|text| Size::of(text).fits(limit)).or_else(|| {
+        // A part of the output starts in the line that its bytes before it end in.
+        let line_at = |end: usize| {
+            noise::clean(&raw[..end], asked, never_drop)
+                .0
+                .matches('\n')
+                .count()
+        };
+        let origins = |part: Range<usize>| {
+            line_at(part.start)..line_at(part.end) + usize::from(!part.is_empty())
+        };
+        let view = (shown.form != Form::Whole).then(|| View {
+            text: &shown.text,
+            shown: shown.parts.clone().map(origins),
+            is_preview: shown.form == Form::Preview,
+            is_sifted: sifted.is_some(),
+        })?;
+        let lines = (sifted.as_ref()).map_or_else(|| cleaned.lines().count(), |all| all.lines);
+        let hint = format!("{DIGEST_START}{lines} lines; full: {}]", request.original);
+        digest::digest(&page.lines, &view, &hint)
+    });
     Ok(Examined {
-        shortened: choice.map(|(text, needs_original)| Shortened {
+        shortened: text.map(|text| Shortened {
             text,
-            needs_original,
+            needs_original: true,
             shown_tokens: baseline.tokens,
         }),
-        kinds,
+        kinds: page.kinds().collect(),
         is_exempt: false,
+        steps: page.steps,
     })
 }
 
@@ -173,28 +188,6 @@ fn with_hint(page: &Page, request: &Request) -> Option<String> {
     let original = request.original;
     (!left_out.is_empty())
         .then(|| page.text() + &format!("{HINT_START}{profile}cut {left_out}; full: {original}]"))
-}
-
-fn digest(page: &Page, lines: usize, limit: Size, form: Form, request: &Request) -> Option<String> {
-    let hint = format!(
-        "{HINT_START}digest of {lines} lines; full: {}]",
-        request.original
-    );
-    let cost = Size::of(&hint);
-    let budget = Budget {
-        chars: limit.chars.checked_sub(cost.chars + 4)?,
-        tokens: limit.tokens.checked_sub(cost.tokens + 4)?,
-        filler_chars: if form == Form::Truncated {
-            output::PREVIEW_CHARS
-        } else {
-            0
-        },
-    };
-    // Lines are estimated one by one, which may come to a little less than their sum.
-    [budget.tokens, budget.tokens * 7 / 8]
-        .into_iter()
-        .map(|tokens| digest::digest(&page.lines, Budget { tokens, ..budget }) + &hint)
-        .find(|text| Size::of(text).fits(limit))
 }
 
 #[derive(Clone, Copy)]

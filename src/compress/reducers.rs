@@ -2,7 +2,7 @@
 
 use super::command::Asked;
 use super::page::{Edits, Line, Page};
-use super::{folds, kinds};
+use super::{folds, kinds, rules};
 use crate::config::Config;
 
 /// A kind of output that a reducer recognises.
@@ -41,8 +41,31 @@ pub struct Context<'a> {
     pub programs: &'a [Vec<String>],
     pub config: &'a Config,
     pub is_lean: bool,
-    /// Whether only a digest will fit.
+    /// Whether the client would show only a short preview.
     pub is_over_limit: bool,
+    /// Whether lines from the middle of a large output are gone already.
+    pub is_sifted: bool,
+    /// For an output that the client would cut, the most characters that may replace it.
+    pub room: Option<usize>,
+}
+
+impl Context<'_> {
+    /// Whether `lines` cannot all be shown.
+    pub fn is_crowded(&self, lines: &[Line]) -> bool {
+        let bytes = || {
+            lines
+                .iter()
+                .map(|line| line.text().len() + 1)
+                .sum::<usize>()
+        };
+        self.room.is_some_and(|room| bytes() > room)
+    }
+
+    /// Whether one of `names` is a word of the command.
+    pub fn names_any(&self, names: &[&str]) -> bool {
+        let mut words = self.programs.iter().flatten();
+        words.any(|word| names.contains(&word.rsplit('/').next().unwrap_or(word)))
+    }
 }
 
 /// Reads a stretch of lines and proposes edits: none if it is not of its kind, or if unsure.
@@ -55,6 +78,8 @@ enum When {
     Always,
     /// Some of the output is a program's report on its own work.
     Report,
+    /// As `Report`, for a reducer that goes by a few lines' shape, which an answer may have too.
+    NoAnswer,
     /// A reducer has recognised such a report.
     Recognised,
 }
@@ -62,10 +87,12 @@ enum When {
 /// A reducer with its name, which `--explain` shows.
 type Entry = (&'static str, When, Option<Kind>, Reducer);
 
+const LABELS: &str = "runners' prefixes";
+
 /// These come before the rules, since what they close as asked-for content no later step can harm.
 #[rustfmt::skip]
 const BEFORE_RULES: &[Entry] = &[
-    ("runners' prefixes", When::Report, None, folds::labels::reduce),
+    ("packages", When::Report, None, folds::labels::mark_packages),
     ("diffs", When::Always, Some(Kind::Diff), kinds::diff::reduce),
     ("git", When::Always, Some(Kind::Git), kinds::git::reduce),
     ("listings", When::Always, Some(Kind::Listing), kinds::listing::reduce),
@@ -79,40 +106,59 @@ const AFTER_RULES: &[Entry] = &[
     ("go test", When::Report, Some(Kind::Tests), kinds::go_test::reduce),
     ("TAP", When::Report, Some(Kind::Tests), kinds::tap::reduce),
     ("cargo test", When::Report, Some(Kind::Tests), kinds::cargo_test::reduce),
-    ("Maven and Gradle", When::Report, Some(Kind::Progress), kinds::jvm::reduce),
     ("test reports", When::Report, Some(Kind::Tests), kinds::test_report::reduce),
-    ("progress", When::Report, Some(Kind::Progress), kinds::progress::reduce),
-    ("stack traces", When::Report, Some(Kind::Trace), kinds::trace::reduce),
+    ("echoed commands", When::Report, Some(Kind::Progress), kinds::echoes::reduce),
+    ("installed packages", When::Report, Some(Kind::Progress), kinds::installed::reduce),
+    ("stack traces", When::NoAnswer, Some(Kind::Trace), kinds::trace::reduce),
     ("logs", When::Report, Some(Kind::Log), kinds::log::reduce),
     ("JSON", When::Always, Some(Kind::Json), kinds::json::reduce),
     ("markup", When::Always, Some(Kind::Markup), kinds::markup::reduce),
-    ("C++ templates", When::Report, Some(Kind::Diagnostics), kinds::templates::reduce),
-    ("source excerpts", When::Report, Some(Kind::Diagnostics), kinds::excerpts::reduce),
-    ("diagnostics", When::Report, Some(Kind::Diagnostics), kinds::diagnostics::reduce),
+    ("C++ templates", When::NoAnswer, Some(Kind::Diagnostics), kinds::templates::reduce),
+    ("source excerpts", When::NoAnswer, Some(Kind::Diagnostics), kinds::excerpts::reduce),
+    ("diagnostics", When::NoAnswer, Some(Kind::Diagnostics), kinds::diagnostics::reduce),
+];
+
+#[rustfmt::skip]
+const FOLDS: &[Entry] = &[
     ("padding", When::Recognised, None, folds::padding::reduce),
     ("failures alike", When::Recognised, None, folds::failures::reduce),
     ("places of one message", When::Recognised, None, folds::places::reduce),
     ("printed lines", When::Recognised, None, folds::chatter::reduce),
-    ("repeats", When::Report, Some(Kind::Repeats), folds::repeats::reduce),
+    ("repeats", When::NoAnswer, Some(Kind::Repeats), folds::repeats::reduce),
     ("path prefixes", When::Recognised, None, folds::prefix::reduce),
     ("columns", When::Always, None, folds::columns::reduce),
 ];
 
 /// The lines of `text`, after every reducer and rule that may run.
 pub fn run<'a>(text: &'a str, context: &Context) -> Page<'a> {
-    let reduced = |vital| {
+    let reduced = |has_labels: bool, vital| {
         let mut page = Page::new(text, &context.config.never_drop);
         page.vital = vital;
+        if has_labels && context.asked.has_report {
+            folds::labels::regroup(&mut page.lines);
+            page.reduce(LABELS, None, folds::labels::reduce);
+        }
         run_each(BEFORE_RULES, &mut page, context);
-        // Rules run here, if `context.asked.has_report`.
+        if context.asked.has_report {
+            rules::run(&mut page, context);
+        }
         run_each(AFTER_RULES, &mut page, context);
         page
     };
-    // A first pass without the user's rules shows which lines they must leave.
-    match reduced(None) {
-        page if page.has_waiting_rule => reduced(Some(page.failure_origins())),
-        page => page,
+    let mut page = reduced(true, None);
+    // A first pass without the user's rules has shown which lines they must leave.
+    if page.has_waiting_rule {
+        page = reduced(true, Some(page.failure_origins()));
     }
+    // With no known tool behind them, what looked like a runner's prefixes may be a script's data.
+    if page.steps.first().is_some_and(|step| step.name == LABELS)
+        && !context.asked.only_logs
+        && !page.kinds().any(Kind::is_report)
+    {
+        page = reduced(false, None);
+    }
+    run_each(FOLDS, &mut page, context);
+    page
 }
 
 fn run_each(entries: &[Entry], page: &mut Page, context: &Context) {
@@ -120,6 +166,18 @@ fn run_each(entries: &[Entry], page: &mut Page, context: &Context) {
         let may_run = match when {
             When::Always => true,
             When::Report => context.asked.has_report,
+            When::NoAnswer => {
+                let Asked {
+                    has_answer,
+                    has_matches,
+                    runs_check,
+                    ..
+                } = context.asked;
+                context.asked.has_report
+                    && (!(has_answer || has_matches)
+                        || runs_check
+                        || page.kinds().any(Kind::is_report))
+            }
             When::Recognised => page.kinds().any(Kind::is_report),
         };
         if may_run {

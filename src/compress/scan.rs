@@ -84,26 +84,6 @@ pub fn template(line: &str) -> u64 {
     }
 }
 
-/// `text` with its digits as zeros, but for those that may start a failing status or a level. So
-/// lines that are then equal share a [`template`]. It has no branches, and is vectorised.
-pub fn mask_digits(text: &str) -> Vec<u8> {
-    let bytes = text.as_bytes();
-    let mut masked = bytes.to_vec();
-    let inner = masked.get_mut(1..).unwrap_or_default().iter_mut();
-    let around = bytes.iter().zip(bytes.get(2..).unwrap_or_default());
-    for (byte, (before, after)) in inner.zip(around) {
-        let is_telling = (byte.wrapping_sub(b'4') < 3)
-            & (after.wrapping_sub(b'0') < 3)
-            & !before.is_ascii_digit();
-        *byte = if byte.is_ascii_digit() & !is_telling {
-            b'0'
-        } else {
-            *byte
-        };
-    }
-    masked
-}
-
 /// 4 or 5 for what may be a failing HTTP status, which must not pass for just another number.
 #[inline]
 fn status_class(line: &[u8], start: usize, end: usize) -> u64 {
@@ -255,14 +235,6 @@ mod tests {
         ] {
             assert_eq!(severity(line), expected, "{line}");
         }
-    }
-
-    #[test]
-    fn masking_hides_no_failing_status() {
-        assert_eq!(
-            mask_digits("a 17 450 200 503 404\n"),
-            b"a 00 000 000 500 400\n"
-        );
     }
 
     #[test]

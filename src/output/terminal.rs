@@ -18,8 +18,11 @@ pub fn clean<'a>(text: &'a str, never_drop: &[String]) -> Cow<'a, str> {
         return plain.into();
     }
     let mut cleaned = String::with_capacity(plain.len());
+    let erases = ["\x1b[K", "\x1b[2K", "\x1b[0K", "\x1b[G", "\x1b[1G"]
+        .iter()
+        .any(|code| text.contains(code));
     for line in plain.split_inclusive('\n') {
-        push_last_frames(line, never_drop, &mut cleaned);
+        push_last_frames(line, erases, never_drop, &mut cleaned);
     }
     cleaned.into()
 }
@@ -83,26 +86,29 @@ pub fn strip_escapes(text: &str) -> String {
 }
 
 /// The text after a leading change of colour, which nearly every sequence is.
-fn after_colour(text: &str) -> Option<&str> {
+pub fn after_colour(text: &str) -> Option<&str> {
     let rest = text.strip_prefix("\x1b[")?;
     let end = rest.bytes().position(|byte| !matches!(byte, b'0'..=b';'))?;
     rest[end..].strip_prefix('m')
 }
 
 /// Keeps the last frame of a line, and any earlier one that is more than progress.
-fn push_last_frames(line: &str, never_drop: &[String], cleaned: &mut String) {
+fn push_last_frames(line: &str, erases: bool, never_drop: &[String], cleaned: &mut String) {
     let content = line.trim_end_matches(['\r', '\n']);
     if !content.contains('\r') {
         // A line's own ending may be the very thing that a diff or a search is about.
         return cleaned.push_str(line);
     }
+    // Rows of data may end in a carriage return too, but they never start with one or erase a line.
+    let is_painted = erases || content.starts_with('\r');
     let mut frames = (content.split('\r').map(str::trim_end))
         .filter(|frame| !frame.is_empty())
         .peekable();
     while let Some(frame) = frames.next() {
         match frames.peek() {
             None => cleaned.push_str(frame),
-            Some(next) if is_progress(frame, next) && !is_protected(frame, never_drop) => {}
+            Some(next)
+                if is_progress(frame, next, is_painted) && !is_protected(frame, never_drop) => {}
             Some(_) => cleaned.extend([frame, "\n"]),
         }
     }
@@ -111,15 +117,28 @@ fn push_last_frames(line: &str, never_drop: &[String], cleaned: &mut String) {
     }
 }
 
-fn is_progress(frame: &str, next: &str) -> bool {
+fn is_progress(frame: &str, next: &str, is_painted: bool) -> bool {
     fn words(text: &str) -> impl Iterator<Item = &str> {
         (text.split(|c: char| !c.is_alphabetic())).filter(|word| word.len() > 2)
     }
+    let has = |parts: &[&str]| parts.iter().any(|part| frame.contains(part));
+    let is_number = |c: char| c.is_ascii_digit();
     let has_counter =
-        || (frame.split('/').skip(1)).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    let is_repainted = words(frame).eq(words(next)) && !frame.contains([',', '\t']);
-    is_repainted
-        || (frame.contains('%') || has_counter() || next.starts_with(frame)) && is_calm(frame)
+        (frame.split('/').skip(1)).any(|rest| rest.trim_start().starts_with(is_number));
+    let has_percent = frame.contains('%');
+    let is_alike = words(frame).eq(words(next));
+    let numbers = (frame.split(|c| !is_number(c) && c != '.')).filter(|it| it.contains(is_number));
+    let only_counts = numbers.count() == usize::from(has_percent) + 2 * usize::from(has_counter);
+    let has_meter = has(&[
+        "█", "━", "##", "=>", "==", "%|", "/s", "ETA", "eta ", "--:--",
+    ]);
+    let is_gauge =
+        (has_percent || has_counter) && (is_painted || has_meter || only_counts && is_alike);
+    let is_growing =
+        next.starts_with(frame) && (is_painted || !frame.ends_with(char::is_alphanumeric));
+    // curl's meter is a dozen numbers and has no sign of its own but its times.
+    let is_curl = frame.contains("--:--:--");
+    is_painted && is_alike || (is_gauge || is_growing || is_curl) && (is_alike || is_calm(frame))
 }
 
 #[cfg(test)]
@@ -148,6 +167,20 @@ mod tests {
             clean("error: disk 99% full\rdone\n"),
             "error: disk 99% full\ndone\n"
         );
-        assert_eq!(clean("1,tea\r2,tea\r"), "1,tea\n2,tea");
+        assert_eq!(clean("\rstep 1 loss 9\rstep 2 loss 8"), "step 2 loss 8");
+    }
+
+    #[test]
+    fn rows_that_end_in_a_carriage_return_all_stay() {
+        for rows in [
+            "1,tea\r2,tea",
+            "7;7%;EUR\r8;8%;EUR",
+            "disk 1 9%\rdisk 2 80%",
+            "3/4 in 2\r5/8 in 9",
+            "1\r10",
+            "row 1\rrow 2",
+        ] {
+            assert_eq!(clean(rows), rows.replace('\r', "\n"));
+        }
     }
 }

@@ -176,3 +176,28 @@ fn the_command_prints_what_the_hook_would_or_its_input_unchanged() {
     }
     assert_eq!(compress("printf", b"\xff\xfe\0"), b"\xff\xfe\0");
 }
+
+#[test]
+fn explain_says_on_stderr_what_each_step_did_and_leaves_stdout_as_it_is() {
+    let sandbox = Sandbox::new();
+    let compress = |flags: &[&str], input: &str| {
+        let mut command = sandbox.command(TARE);
+        let output = pipe(command.arg("compress").args(flags), input.as_bytes());
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
+    };
+    let log = logs::failing(100);
+    let [text, explanation] = compress(&["--explain"], &log);
+    assert_eq!([text, String::new()], compress(&[], &log));
+    for part in [
+        "passing tests: dropped 100 lines",
+        "\npytest: ",
+        "\nresult: about ",
+    ] {
+        assert!(explanation.contains(part), "{explanation}");
+    }
+    let rows: String = (0..200).map(|n| format!("{n},north\n")).collect();
+    let unknown = "result: left alone: no line is known to say nothing\n";
+    assert_eq!(compress(&["--explain"], &rows), [rows.as_str(), unknown]);
+    let [_, explanation] = compress(&["--explain", "--command", "cat a.txt"], &log);
+    assert!(explanation.contains("prints a file"), "{explanation}");
+}

@@ -18,10 +18,15 @@ enum Task {
         /// One row for each case, and every lost fact
         #[arg(long)]
         each: bool,
+        /// The cases in this folder of `cases/`, such as `tools`, or in this `.jsonl` file
+        from: Option<String>,
     },
     /// What the model gets for each case whose name holds one of these
     Show {
         names: Vec<String>,
+        /// As for `cases`
+        #[arg(long)]
+        from: Option<String>,
         #[arg(long, value_enum, default_value_t)]
         profile: Profile,
     },
@@ -42,10 +47,14 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Cases { each } => table::print(each),
-        Task::Show { names, profile } => {
+        Task::Cases { each, from } => table::print(&load(from), each),
+        Task::Show {
+            names,
+            from,
+            profile,
+        } => {
             let is_named = |case: &&cases::Case| names.iter().any(|name| case.name.contains(name));
-            for case in cases::all().iter().filter(is_named) {
+            for case in load(from).iter().filter(is_named) {
                 println!("#### {}\n{}", case.name, case.result(profile));
             }
         }
@@ -57,6 +66,13 @@ fn main() -> anyhow::Result<()> {
         Task::Calibrate { paths } => calibrate::print(&paths),
     }
     Ok(())
+}
+
+fn load(from: Option<String>) -> Vec<cases::Case> {
+    match from.unwrap_or_default() {
+        file if file.ends_with(".jsonl") => cases::from_json_lines(file.as_ref()),
+        folder => cases::load(&folder),
+    }
 }
 
 fn percent(part: usize, whole: usize) -> f64 {

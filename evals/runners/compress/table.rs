@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tare::config::Profile;
 
-use crate::cases::{self, cl100k};
+use crate::cases::{Case, cl100k};
 use crate::percent;
 
 #[derive(Default)]
@@ -16,10 +16,10 @@ struct Row {
     results: [(usize, usize); 2],
 }
 
-pub fn print(each: bool) {
+pub fn print(cases: &[Case], each: bool) {
     let mut rows: BTreeMap<String, Row> = BTreeMap::new();
     let mut all = Row::default();
-    for case in cases::all() {
+    for case in cases {
         let baseline = cl100k(&case.baseline());
         let results = [Profile::Safe, Profile::Lean].map(|profile| {
             let result = case.result(profile);

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::compress::page::{Cut, Edits, Line, Role, until};
 use crate::compress::reducers::Context;
@@ -12,22 +12,55 @@ use crate::compress::scan;
 /// Up to this many alike failures keep their whole heading. More lose their verdict and file.
 pub const FULL_NAMES: usize = 6;
 
+/// What ends the title of a failure whose report keeps only the lines that differ.
+pub const AS_ABOVE: &str = " [as above, but]";
+
 struct Group {
     head: usize,
     report: Range<usize>,
     alike: Vec<usize>,
 }
 
+/// The last report that was shown whole.
+struct Shown {
+    report: Range<usize>,
+    /// Which of its lines have differed in a report since. These are always given again, so that
+    /// "as above" is true of the report just above as well.
+    has_differed: Vec<bool>,
+}
+
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
+    let is_edge = |line: &Line| matches!(line.role, Role::Section | Role::Heading | Role::Total);
+    edits.between(lines, is_edge, |lines, edits| fold(lines, context, edits));
+}
+
+fn fold(lines: &[Line], context: &Context, edits: &mut Edits) {
     let mut groups: Vec<Group> = Vec::new();
     let mut by_text: FxHashMap<u64, usize> = FxHashMap::default();
-    let mut last_shown: Option<Range<usize>> = None;
+    let mut last_shown: Option<Shown> = None;
     for head in (0..lines.len()).filter(|&at| lines[at].role == Role::Failure) {
         let report = head + 1..until(lines, head + 1, |line| !line.is_inside());
-        if essence(lines, &report).next().is_none() {
+        if lines[report.clone()]
+            .iter()
+            .all(|line| line.role == Role::Detail)
+        {
             continue;
         }
-        let text = essence(lines, &report).fold(0, |hash, at| scan::mix(hash, exact(&lines[at])));
+        let title = lines[head].body();
+        // Goroutines with the same stack may still be in different states.
+        let state = title
+            .strip_prefix("goroutine ")
+            .and_then(|it| it.split_once(' '));
+        let mut text = exact(state.unwrap_or_default().1);
+        for line in &lines[report.clone()] {
+            text = match line.role {
+                Role::Detail if context.is_lean => text,
+                Role::Detail => (line.text().split(", "))
+                    .filter(|argument| !is_in_title(argument, title))
+                    .fold(text, |hash, part| scan::mix(hash, exact(part))),
+                _ => scan::mix(text, exact(line.text())),
+            };
+        }
         // Vitest stacks the titles of the failures that share a report.
         let is_stacked = |at: &usize| {
             lines[*at].role == Role::Failure && lines[*at].body().starts_with("FAIL  ")
@@ -43,21 +76,22 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
             continue;
         }
         by_text.insert(text, groups.len());
-        let shared = (last_shown.clone())
-            .and_then(|shown| Some((shared_lines(lines, &shown, &report)?, shown)));
-        match shared {
-            Some((shared, shown)) => {
-                let title = format!("{} [as above, but]", lines[head].body());
-                edits.replace(head, title, Cut::Repeats);
+        match last_shown
+            .as_mut()
+            .and_then(|shown| shared_lines(lines, shown, &report))
+        {
+            Some(shared) => {
+                edits.replace(head, format!("{title}{AS_ABOVE}"), Cut::Repeats);
                 edits.drop_all(shared, Cut::Repeats);
-                let said: FxHashSet<&str> = lines[shown].iter().map(Line::body).collect();
-                let is_spare = |&at: &usize| {
-                    lines[at].role == Role::Detail
-                        && (context.is_lean || said.contains(lines[at].body()))
-                };
-                edits.drop_all(report.clone().filter(is_spare), Cut::Repeats);
+                let details = report.clone().filter(|&at| lines[at].role == Role::Detail);
+                edits.drop_all(details.filter(|_| context.is_lean), Cut::Repeats);
             }
-            None => last_shown = Some(report.clone()),
+            None => {
+                last_shown = Some(Shown {
+                    report: report.clone(),
+                    has_differed: vec![false; report.len()],
+                });
+            }
         }
         edits.drop_all(first..head, Cut::Repeats);
         let alike = (first..head).collect();
@@ -72,41 +106,68 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     }
 }
 
-/// The lines of a report that say what went wrong.
-fn essence<'a>(lines: &'a [Line], report: &Range<usize>) -> impl Iterator<Item = usize> + 'a {
-    report.clone().filter(|&at| lines[at].role != Role::Detail)
+/// Whether `argument`, such as `unit = 'kg'`, only repeats a value of the title's `[4-kg]`.
+fn is_in_title(argument: &str, title: &str) -> bool {
+    let id = title
+        .split_once('[')
+        .and_then(|(_, id)| id.rsplit_once(']'));
+    id.zip(argument.split_once(" = "))
+        .is_some_and(|((id, _), (name, value))| {
+            let value = value.trim_matches(['\'', '"']);
+            !name.trim_end().contains(' ') && format!("-{id}-").contains(&format!("-{value}-"))
+        })
 }
 
-/// A hash of a line, less the addresses of objects, which differ from run to run.
-fn exact(line: &Line) -> u64 {
-    let mut parts = line.body().split(" at 0x");
+/// A hash of a line with all its spaces, less the addresses of objects, which say nothing.
+fn exact(text: &str) -> u64 {
+    let mut parts = text.split(" at 0x");
     let first = parts.next().unwrap_or_default();
-    let rests = parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_hexdigit()));
+    let rests = parts.map(|part| {
+        let rest = part.trim_start_matches(|c: char| c.is_ascii_hexdigit());
+        if rest.starts_with('>') { rest } else { part }
+    });
     (std::iter::once(first).chain(rests)).fold(0, |hash, part| {
         scan::mix(hash, xxhash_rust::xxh3::xxh3_64(part.as_bytes()))
     })
 }
 
 /// The lines of `report` that `shown` has too, if the two are of one template and that pays.
-fn shared_lines(lines: &[Line], shown: &Range<usize>, report: &Range<usize>) -> Option<Vec<usize>> {
-    if essence(lines, shown).count() != essence(lines, report).count() {
+fn shared_lines(lines: &[Line], shown: &mut Shown, report: &Range<usize>) -> Option<Vec<usize>> {
+    if shown.report.len() != report.len() {
         return None;
     }
-    let mut shared = Vec::new();
-    for (old, new) in essence(lines, shown).zip(essence(lines, report)) {
-        let (old_text, new_text) = (lines[old].body(), lines[new].body());
-        let is_changed_value =
-            |text: &str| text.trim_start_matches(['E', ' ']).starts_with(['+', '-']);
-        if exact(&lines[old]) == exact(&lines[new]) {
-            shared.push(new);
-        } else if scan::loose_template(old_text) != scan::loose_template(new_text)
-            && !(is_changed_value(old_text) && is_changed_value(new_text))
+    let mut has_differed = shown.has_differed.clone();
+    let pairs = lines[shown.report.clone()]
+        .iter()
+        .zip(&lines[report.clone()]);
+    for ((old, new), has_differed) in pairs.zip(&mut has_differed) {
+        if exact(old.text()) == exact(new.text()) {
+            continue;
+        }
+        let is_value = |line: &Line| {
+            line.role == Role::Detail
+                || line
+                    .body()
+                    .trim_start_matches(['E', ' '])
+                    .starts_with(['+', '-'])
+        };
+        if scan::loose_template(old.body()) != scan::loose_template(new.body())
+            && !(is_value(old) && is_value(new))
         {
             return None;
         }
+        *has_differed = true;
     }
+    let shared = report
+        .clone()
+        .zip(&has_differed)
+        .filter(|(_, has_differed)| !**has_differed);
+    let shared: Vec<usize> = shared.map(|(at, _)| at).collect();
     let bytes: usize = shared.iter().map(|&at| lines[at].body().len()).sum();
-    (bytes >= 50).then_some(shared)
+    (bytes >= 50).then(|| {
+        shown.has_differed = has_differed;
+        shared
+    })
 }
 
 fn name_alike(lines: &[Line], group: &Group, edits: &mut Edits) {

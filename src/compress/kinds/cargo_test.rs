@@ -14,10 +14,9 @@ const ADVICE: [&str; 3] = [
 
 pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
     let is_rust = |line: &Line| {
-        scan::starts_with_any(
-            line.body(),
-            &["test result: ", "FAIL [", "Summary [", "---- "],
-        )
+        scan::starts_with_any(line.body(), &["test result: ", "Summary ["])
+            || report_title(line.body()).is_some()
+            || nextest_failure(line.body()).is_some_and(|_| line.body().contains("s] "))
     };
     if !lines.iter().any(is_rust) {
         return;
@@ -31,8 +30,12 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
     let mut current = "";
     let mut is_nextest = false;
     let mut target = None;
+    // Dots stand only between `running 3 tests` and the reports, which may print a grid of them.
+    let mut is_running = true;
     for (at, line) in lines.iter().enumerate() {
         let body = line.body();
+        is_running = body.starts_with("running ")
+            || is_running && body != "failures:" && report_title(body).is_none();
         let listed = body
             .strip_prefix("test ")
             .and_then(|it| it.strip_suffix(" ... FAILED"));
@@ -77,7 +80,7 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
             edits.mark(at, Role::Total);
         } else if scan::starts_with_any(body, &ADVICE) {
             edits.drop(at, Cut::Advice);
-        } else if is_progress(body) && at + 1 < lines.len() {
+        } else if (is_progress(body) || is_running && is_dots(body)) && at + 1 < lines.len() {
             edits.drop(at, Cut::Progress);
         } else if let Some(place) = panic_place(body, current) {
             edits.replace(
@@ -109,7 +112,6 @@ fn nextest_failure(body: &str) -> Option<&str> {
 
 fn is_progress(body: &str) -> bool {
     let count = body.strip_prefix("running ").and_then(scan::after_digits);
-    let dots = body.split(' ').next().unwrap_or(body);
     matches!(count, Some(" test" | " tests"))
         || matches!(body, "stdout ───" | "stderr ───" | "output ───")
         || scan::starts_with_any(
@@ -121,9 +123,12 @@ fn is_progress(body: &str) -> bool {
                 "──── STDERR: ",
             ],
         )
-        || (dots.len() > 3
-            && dots.bytes().all(|b| b".iF".contains(&b))
-            && body.len() < dots.len() + 12)
+}
+
+/// `..F.i 88/130`
+fn is_dots(body: &str) -> bool {
+    let dots = body.split(' ').next().unwrap_or(body);
+    dots.len() > 3 && dots.bytes().all(|b| b".iF".contains(&b)) && body.len() < dots.len() + 12
 }
 
 /// `panicked at ...`, if the thread is the test that the report is already headed by.

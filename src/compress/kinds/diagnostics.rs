@@ -26,13 +26,11 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
         let (line, body) = (&lines[at], lines[at].body());
         match line.role {
             Role::Failure => is_in_test = true,
-            Role::Total | Role::Heading => is_in_test = false,
+            Role::Total | Role::Heading | Role::Section | Role::Aside => is_in_test = false,
             _ => {}
         }
         at = if let Some(place) = arrow(lines, at + 1).filter(|_| !body.is_empty()) {
             pointed(lines, at, place, &mut lints, edits)
-        } else if let Some(end) = file_block(lines, at, edits) {
-            end
         } else if line.role == Role::Unknown && !is_in_test && is_diagnostic(line) {
             edits.mark(at, Role::Diagnostic);
             let end = until(lines, at + 1, |below| !is_note(below));
@@ -145,36 +143,4 @@ fn lint_name(note: &str) -> Option<&str> {
         note.ends_with(" on by default") || note.starts_with("= help: to override `-");
     let (_, attribute) = note.split_once("`#[").filter(|_| is_about_level)?;
     attribute.split(['(', ')']).nth(1)
-}
-
-/// ESLint's file name with `line:column  severity  message  rule` rows under it. Returns its end.
-fn file_block(lines: &[Line], head: usize, edits: &mut Edits) -> Option<usize> {
-    fn row<'a>(line: &'a Line) -> Option<(&'a str, &'a str)> {
-        let (place, message) = line.body().split_once("  ")?;
-        let is_place = scan::after_digits(place)?
-            .strip_prefix(':')
-            .is_some_and(scan::is_number);
-        let message = message.trim_start();
-        (is_place && scan::starts_with_any(message, &["error", "warning"]))
-            .then_some((place, message))
-    }
-    let end = until(lines, head + 1, |line| row(line).is_none());
-    if end == head + 1 {
-        return None;
-    }
-    let rows: Vec<(&str, String)> = (lines[head + 1..end].iter().filter_map(row))
-        .map(|(place, message)| (place, scan::squeeze(message)))
-        .collect();
-    let mut places: rustc_hash::FxHashMap<&str, String> = Default::default();
-    for (place, message) in &rows {
-        places.entry(message).or_default().extend([" ", place]);
-    }
-    edits.mark(head, Role::Heading);
-    for (at, (_, message)) in (head + 1..).zip(&rows) {
-        match places.remove(message.as_str()) {
-            Some(places) => edits.replace(at, format!("{places} {message}"), Cut::Layout),
-            None => edits.drop(at, Cut::Repeats),
-        }
-    }
-    Some(end)
 }

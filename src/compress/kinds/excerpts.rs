@@ -15,6 +15,10 @@ const QUOTED_ERRORS: usize = 6;
 /// The most lines that a wrapped message is taken to go on for.
 const WRAPPED_LINES: usize = 3;
 
+/// The extensions of source files. What is quoted of any other file may be the data in question.
+const SOURCE_FILES: &str = "c cc cpp cxx h hh hpp m mm cu rs go py pyi js jsx mjs cjs ts tsx mts cts vue \
+    svelte astro java kt kts scala cs swift rb php ex exs hs ml zig dart lua sh css scss proto";
+
 /// What the excerpts below a line belong to.
 #[derive(Clone, Copy, PartialEq)]
 enum Subject {
@@ -29,6 +33,8 @@ struct State<'a> {
     subject: Subject,
     quoted: FxHashSet<&'a str>,
     errors: usize,
+    /// Whether the last place named was in a source file, where the agent can read what is quoted.
+    is_about_source: bool,
     is_lean: bool,
 }
 
@@ -38,6 +44,11 @@ impl<'a> State<'a> {
         let message =
             scan::split_place(body).map(|(_, rest)| rest.trim_start_matches([':', ' ', '-']));
         let words = message.unwrap_or(body);
+        if let Some(place) = leading_place(body) {
+            self.is_about_source = is_source_file(place);
+        } else if matches!(line.role, Role::Total | Role::Section) {
+            self.is_about_source = false;
+        }
         if line.role == Role::Failure {
             self.subject = Subject::Test;
         } else if line.role == Role::Total {
@@ -70,6 +81,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         subject: Subject::Finding,
         quoted: FxHashSet::default(),
         errors: 0,
+        is_about_source: false,
         is_lean: context.is_lean,
     };
     let mut at = 0;
@@ -77,7 +89,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         let body = lines[at].body();
         if is_gutter(body) {
             let end = until(lines, at, |line| !is_in_excerpt(line.body()));
-            if is_excerpt(lines, at..end) {
+            if is_excerpt(lines, at..end, &state) {
                 excerpt(lines, at..end, &mut state, edits);
             }
             at = end;
@@ -90,6 +102,22 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         }
         at += 1;
     }
+}
+
+/// The place that a diagnostic or a frame starts with.
+fn leading_place(body: &str) -> Option<&str> {
+    match scan::starts_with_any(body, &["--> ", "::: ", "at ", "❯ "]) {
+        true => scan::find_place(body),
+        false => scan::split_place(body).map(|(place, _)| place),
+    }
+}
+
+fn is_source_file(place: &str) -> bool {
+    let path = place.split([':', '(']).next().unwrap_or(place);
+    // C++'s own headers have no extension.
+    path.rsplit_once('.')
+        .is_some_and(|(_, end)| SOURCE_FILES.split(' ').any(|known| known == end))
+        || path.contains("/include/")
 }
 
 /// Splits `12 | source`, `> 12 | source` and `| marks` into the number, if any, and the rest.
@@ -125,17 +153,25 @@ fn is_in_excerpt(body: &str) -> bool {
 }
 
 /// A table has bars and numbers too, but no carets and no place above it.
-fn is_excerpt(lines: &[Line], range: Range<usize>) -> bool {
+fn is_excerpt(lines: &[Line], range: Range<usize>, state: &State) -> bool {
     let above = body_at(lines, range.start.wrapping_sub(1));
+    // Jest names the place under the excerpt.
+    let below = body_at(
+        lines,
+        until(lines, range.end, |line| !line.body().is_empty()),
+    );
+    let is_placed_below =
+        below.starts_with("at ") && leading_place(below).is_some_and(is_source_file);
     let points = |line: &Line| match split_gutter(line.body()) {
         Some((number, marks)) => number.is_empty() && marks.trim_start().starts_with(['^', '~']),
         None => scan::is_carets(line.body()),
     };
-    scan::starts_with_any(
+    let is_marked = scan::starts_with_any(
         above,
         &["--> ", "::: ", "help: ", "note: ", "= note: ", "= help: "],
     ) || (scan::split_place(above).is_some() && above.contains(": note: "))
-        || lines[range].iter().any(points)
+        || lines[range].iter().any(points);
+    is_marked && (state.subject == Subject::Test || state.is_about_source || is_placed_below)
 }
 
 fn excerpt<'a>(lines: &'a [Line], range: Range<usize>, state: &mut State<'a>, edits: &mut Edits) {
@@ -221,7 +257,8 @@ fn bare_excerpt<'a>(lines: &'a [Line], carets: usize, state: &mut State<'a>, edi
         Subject::Error if is_wrapped && lines[source].indent() >= 4 => 2 + WRAPPED_LINES,
         _ => 3,
     };
-    if !(2..=reach).any(|up| has_place(carets.wrapping_sub(up))) || has_place(source) {
+    let is_placed = (2..=reach).any(|up| has_place(carets.wrapping_sub(up)));
+    if !is_placed || has_place(source) || !state.is_about_source {
         return;
     }
     edits.drop(carets, Cut::Source);

@@ -12,6 +12,13 @@ const LEAN_COMMITS: usize = 30;
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     let mut author = "";
+    // A script may draw a histogram in the same way.
+    let has_stats = context.names_any(&["git"])
+        || lines.iter().any(|line| {
+            scan::after_digits(line.body()).is_some_and(|rest| {
+                scan::starts_with_any(rest, &[" file changed", " files changed"])
+            })
+        });
     let mut at = 0;
     while at < lines.len() {
         let (text, body) = (lines[at].text(), lines[at].body());
@@ -19,7 +26,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
             commit(lines, at, &mut author, context, edits)
         } else if context.is_lean && !context.asked.has_report && is_subject(&lines[at]) {
             subjects(lines, at, edits)
-        } else if stat_row(lines, at).is_some() {
+        } else if has_stats && stat_row(lines, at).is_some() {
             rows(lines, at, stat_row, edits)
         } else if mode_row(lines, at).is_some() {
             rows(lines, at, mode_row, edits)

@@ -15,6 +15,13 @@ const FEW: usize = 4;
 const NAMED: usize = 12;
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
+    let is_edge = |line: &Line| line.role == Role::Section;
+    edits.between(lines, is_edge, |lines, edits| {
+        reduce_section(lines, context, edits)
+    });
+}
+
+fn reduce_section(lines: &[Line], context: &Context, edits: &mut Edits) {
     let is_go = |line: &Line| {
         scan::starts_with_any(
             line.body(),
@@ -34,9 +41,12 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
     let is_complete = lines
         .iter()
         .any(|line| scan::starts_with_any(line.text(), &["ok  \t", "PASS"]));
-    // What tests that passed have printed may be what the agent ran them for. That is unlikely
-    // of a log, or of many such tests beside one that failed.
-    let is_crowd = passed.len() > FEW || context.is_lean && passed.len() > 1;
+    // What tests that passed have printed may be what the agent ran them for. So `safe` drops it
+    // only for lack of room, and only if it is a log or stands beside a failure.
+    let is_crowd = match context.is_lean {
+        true => passed.len() > 1,
+        false => passed.len() > FEW && context.is_crowded(lines),
+    };
     let is_passing_idle = context.is_lean || named("--- FAIL: ").next().is_some();
     // Go then knows whose a line is only if the test logged it, which indents it.
     let is_parallel = named("=== CONT ").next().is_some();
@@ -57,27 +67,29 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
             // One alarming line may need those around it.
             if is_crowd
                 && passed.contains(name)
+                // Another package may have a test of the same name.
+                && !ended.contains(name)
                 && end > at + 1
                 && (at + 1..end).all(|at| is_spare(&at))
             {
                 edits.drop_all(at..end, Cut::Printed);
             } else if end > at + 1 {
                 has_printed.insert(name);
-                edits.mark(at, Role::Heading);
+                edits.mark(at, Role::Aside);
             } else if !(is_last_seen && !is_complete && at + FEW >= lines.len()) {
                 edits.drop(at, Cut::Progress);
             }
         } else if let Some(name) = body.strip_prefix("--- PASS: ").map(scan::without_duration) {
             let is_wanted =
                 (top_passes <= FEW && !name.contains('/')) || has_printed.contains(name);
-            edits.mark(at, Role::Heading);
+            edits.mark(at, Role::Aside);
             if !is_wanted {
                 edits.drop(at, Cut::Passing);
             }
         } else if body.starts_with("--- FAIL: ") {
             edits.mark(at, Role::Failure);
         } else if body.starts_with("--- SKIP: ") {
-            edits.mark(at, Role::Heading);
+            edits.mark(at, Role::Aside);
         } else if body.starts_with("FAIL\t") || body == "FAIL" {
             edits.mark(at, Role::Total);
         } else if (body == "PASS" && body_at(lines, at + 1).starts_with("ok  \t"))

@@ -1,5 +1,6 @@
 //! Lists of files: one path a line, and `ls -l`.
 
+use crate::compress::command::Asked;
 use crate::compress::page::{Cut, Edits, Line, Role, until};
 use crate::compress::reducers::Context;
 use crate::compress::scan;
@@ -11,6 +12,16 @@ use crate::compress::folds::prefix::{self, Row};
 const MIN_ROWS: usize = 5;
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
+    // What a program of its own prints as paths is its data, and may not be paths at all.
+    let Asked {
+        has_answer,
+        has_matches,
+        is_unknown,
+        ..
+    } = context.asked;
+    if !(has_answer || has_matches || is_unknown) {
+        return;
+    }
     long_listing(lines, context, edits);
     let mut at = 0;
     while at < lines.len() {
@@ -56,15 +67,19 @@ pub fn summarise<'a>(
     }
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|&(group, count)| (std::cmp::Reverse(count), group));
-    let title = format!("[{all} {noun} in {} places; most in:]", counts.len());
-    edits.insert(at, title, Role::Title);
-    for (group, count) in counts.into_iter().take(12) {
-        edits.insert(at, format!("[{count} in {group}]"), Role::Title);
-    }
+    let largest = counts
+        .iter()
+        .take(5)
+        .map(|(group, count)| format!("{count} in {group}"));
+    let largest = largest.collect::<Vec<_>>().join(", ");
+    let title = format!("[{all} {noun} in {} places: {largest}]", counts.len());
+    edits.insert(at, title, Role::Total);
 }
 
 struct Entry<'a> {
     mode: &'a str,
+    /// Given for a file with hard links.
+    links: Option<&'a str>,
     owners: (&'a str, &'a str),
     size: &'a str,
     date: String,
@@ -90,6 +105,7 @@ fn entry(text: &str) -> Option<Entry<'_>> {
         && scan::after_digits(time).is_some();
     is_usual.then_some(Entry {
         mode: mode?,
+        links: links.filter(|&links| links != "1" && text.starts_with('-')),
         owners: (owner?, group?),
         size,
         date: format!("{month} {day} {time}"),
@@ -115,7 +131,8 @@ fn long_listing(lines: &[Line], context: &Context, edits: &mut Edits) {
     let mut above: Option<&Entry> = None;
     for (at, entry) in &entries {
         let mut text = format!("{} ", entry.mode);
-        if above.is_none_or(|above| above.owners != entry.owners) {
+        if entry.links.is_some() || above.is_none_or(|above| above.owners != entry.owners) {
+            text.extend(entry.links.into_iter().flat_map(|links| [links, " "]));
             text.extend([entry.owners.0, " ", entry.owners.1, " "]);
         }
         text.extend([entry.size, " "]);

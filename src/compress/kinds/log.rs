@@ -1,118 +1,101 @@
-//! Logs. Routine lines of one template are counted. Every distinct error and warning stays, and so
-//! does every line that is unlike the others.
+//! Logs. Of a long run of one template, the routine lines are counted and the others stay.
 
-use crate::compress::page::{Cut, Edits, Line, Role};
-use crate::compress::reducers::Context;
-use crate::compress::scan;
-
-use std::ops::Range;
-
-use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::compress::scan::Alarm;
+use crate::compress::page::{Cut, Edits, Line, Rarity, Role};
+use crate::compress::reducers::Context;
+use crate::compress::runs::{self, LONG_RUN, Options};
+use crate::compress::scan::{self, Alarm};
 
-const MIN_LINES: usize = 12;
-
-/// A template with fewer lines than this keeps them all.
-const MIN_GROUP: usize = 4;
-
-/// Up to this many warnings or errors that differ only in numbers all stay whole.
-const WHOLE_ALARMS: usize = 12;
-
-/// More templates than this that differ only in names and paths are taken for one.
-const MAX_VARIANTS: usize = 8;
+/// What `lean` takes for a long run.
+const LEAN_RUN: usize = 12;
 
 const LEVELS: [&str; 12] = [
     "trace", "debug", "dbg", "info", "inf", "notice", "warn", "wrn", "warning", "error", "fatal",
     "critical",
 ];
 
-/// A line of a log, and the lines up to the next.
-type Entry = Range<usize>;
-
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
-    if context.asked.has_matches || lines.len() < MIN_LINES {
+    let is_crowded = context.is_crowded(lines);
+    let options = Options {
+        long_run: if context.is_lean { LEAN_RUN } else { LONG_RUN },
+        joins_names: is_crowded || context.is_lean,
+        has_gaps: context.is_sifted,
+    };
+    // Nothing marks where an answer ends and a log starts.
+    if context.asked.has_matches || context.asked.has_answer || lines.len() < options.long_run {
         return;
     }
+    let is_edge = |line: &Line| {
+        !matches!(
+            line.role,
+            Role::Unknown | Role::Body | Role::Detail | Role::Diagnostic
+        ) || scan::starts_with_any(line.text(), &["==", "--- ", "##"])
+    };
+    // What a failing test printed is what it is debugged by, so that is folded only for lack of room.
+    let is_spared = |edge: &Line| edge.role == Role::Failure && !is_crowded && !context.is_lean;
+    let mut is_in_failure = false;
+    let mut start = 0;
+    for stretch in lines.split(is_edge) {
+        if !is_in_failure && stretch.len() >= options.long_run {
+            edits.from(start, |edits| fold(stretch, options, context, edits));
+        }
+        start += stretch.len() + 1;
+        if let Some(edge) = lines.get(start - 1).filter(|edge| !edge.is_inside()) {
+            is_in_failure = is_spared(edge);
+        }
+    }
+}
+
+fn fold(lines: &[Line], options: Options, context: &Context, edits: &mut Edits) {
     let is_entry = |line: &Line| {
-        let is_unmarked = context.asked.has_log && line.indent() == 0 && !line.body().is_empty();
+        let is_unmarked = context.asked.only_logs && line.indent() == 0 && !line.body().is_empty();
         line.role == Role::Unknown
-            && (is_log_line(line.body()) || is_unmarked)
+            && (is_unmarked || is_log_line(line.body()))
             && !has_place(line.body())
     };
     let starts: Vec<usize> = (0..lines.len())
         .filter(|&at| is_entry(&lines[at]))
         .collect();
-    if starts.len() < MIN_LINES {
+    if starts.len() < options.long_run {
         return;
     }
-    let ends = starts.iter().skip(1).copied().chain([lines.len()]);
-    let entries: Vec<Entry> = starts
-        .iter()
-        .zip(ends)
-        .map(|(&start, end)| start..end)
-        .collect();
-    // Entries are alike only if what follows them, such as a stack trace, is the very same.
-    let with_trail = |entry: &Entry, key: u64| {
-        let trail = lines[entry.start + 1..entry.end].iter();
-        trail.fold(key, |key, line| {
-            scan::mix(key, xxh3_64(line.body().as_bytes()))
-        })
+    let texts: Vec<&str> = starts.iter().map(|&at| lines[at].text()).collect();
+    // An entry goes on to the next, so that a stack trace is part of it.
+    let entry = |index: usize| starts[index]..*starts.get(index + 1).unwrap_or(&lines.len());
+    let is_crowded = context.is_crowded(lines);
+    let kind = |index: usize| {
+        let text = texts[index];
+        let key = match scan::severity(text) {
+            Alarm::None => scan::failing_status(text).map_or(0, u64::from),
+            // While there is room, every distinct warning and error stays.
+            _ if !is_crowded => xxh3_64(without_time(text).as_bytes()),
+            alarm => alarm as u64,
+        };
+        let trail = entry(index).skip(1).map(|at| lines[at].text().as_bytes());
+        trail.fold(key, |key, line| scan::mix(key, xxh3_64(line)))
     };
-    let first_line = |entry: &Entry| lines[entry.start].body();
-    let mut routine = Vec::new();
-    for group in group_by(entries, |it| with_trail(it, scan::template(first_line(it)))) {
-        match scan::severity(first_line(&group[0])) {
-            Alarm::None => routine.push(group),
-            _ => fold_alarms(lines, &group, edits),
+    let study = runs::study(&texts, options, kind);
+    for (&at, rarity) in starts.iter().zip(&study.rarities) {
+        edits.rate(at, rarity.unwrap_or(Rarity::Unusual));
+    }
+    for run in &study.runs {
+        let most = Some(if context.is_lean {
+            Rarity::Extreme
+        } else {
+            Rarity::Routine
+        });
+        let is_routine = |index: &&usize| study.rarities[**index] <= most;
+        let routine = run[1..run.len() - 1].iter().filter(is_routine);
+        let count = routine.clone().count() + 1;
+        if count > 1 {
+            let more = if context.is_sifted { "+" } else { "" };
+            let first = format!("{} [×{count}{more} similar]", texts[run[0]].trim_end());
+            edits.replace(starts[run[0]], first, Cut::Similar);
+            let dropped = routine.flat_map(|&index| entry(index));
+            edits.drop_all(dropped, Cut::Similar);
         }
     }
-    for variants in group_by(routine, |it| {
-        with_trail(&it[0], variant_key(first_line(&it[0])))
-    }) {
-        if variants.len() <= if context.is_lean { 2 } else { MAX_VARIANTS } {
-            variants
-                .iter()
-                .for_each(|group| fold_routine(lines, group, edits));
-            continue;
-        }
-        // Among variants that recur, one that does not is the odd one out.
-        let recurring = variants.iter().filter(|group| group.len() > 1).count();
-        let keeps_rare = recurring * 10 >= variants.len() * 9;
-        let common = variants
-            .into_iter()
-            .filter(|group| !keeps_rare || group.len() > 1);
-        let mut all: Vec<Entry> = common.flatten().collect();
-        all.sort_unstable_by_key(|entry| entry.start);
-        fold_routine(lines, &all, edits);
-    }
-}
-
-/// Groups in the order of their first items.
-fn group_by<T>(items: Vec<T>, key: impl Fn(&T) -> u64) -> Vec<Vec<T>> {
-    let mut index = FxHashMap::default();
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for item in items {
-        let at = *index.entry(key(&item)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(at + 1), Vec::new);
-        groups[at].push(item);
-    }
-    groups
-}
-
-/// What the variants of one message share. In JSON that is the message, since all else is quoted.
-fn variant_key(body: &str) -> u64 {
-    let keys = ["\"msg\":", "\"message\":", "\"event\":", "msg="];
-    let message = keys
-        .iter()
-        .find_map(|key| body.split_once(key)?.1.trim_start().strip_prefix('"'));
-    let key = match message.and_then(|message| message.split('"').next()) {
-        Some(message) => scan::loose_template(message),
-        None if body.starts_with('{') => scan::template(body),
-        None => scan::loose_template(body),
-    };
-    scan::mix(key, scan::failing_status(body).map_or(0, u64::from))
 }
 
 /// A line with a level near its start, or one of a web server's access log. A time alone is not
@@ -145,12 +128,24 @@ pub fn is_log_line(body: &str) -> bool {
         .split([' ', '[', ']', ':', '=', '<', '>'])
         .filter(|word| !word.is_empty());
     let first = words.clone().next().unwrap_or_default();
+    // A column of data may hold `info` too, but bare and in lower case.
+    let is_marked_level = |word: &str| {
+        let at = word.as_ptr().addr() - start.as_ptr().addr();
+        is_level(word)
+            && (word.ends_with(char::is_uppercase)
+                || start[..at].ends_with(['[', '=', '<'])
+                || start[at + word.len()..].starts_with(':'))
+    };
+    let is_klog = matches!(
+        start.as_bytes(),
+        [b'I' | b'W' | b'E' | b'F', b'0' | b'1', _, _, _, b' ', ..]
+    );
     (is_level(first)
         && (first.starts_with(char::is_uppercase) && first.ends_with(char::is_uppercase)
             || start.starts_with('[')))
         || has_time()
             && !is_table_row(body)
-            && (words.any(is_level) || body.contains(" HTTP/") || is_stamped_prose(body))
+            && (is_klog || words.any(is_marked_level) || body.contains(" HTTP/"))
 }
 
 /// Whether the line is a diagnostic, in which the numbers are the point.
@@ -162,78 +157,8 @@ fn has_place(body: &str) -> bool {
 fn is_table_row(body: &str) -> bool {
     let is_key = |first: &str| first.len() < 8 && scan::is_number(first);
     body.split(' ').next().is_some_and(is_key)
-        || body.starts_with('|')
+        || body.starts_with(['|', '│'])
         || body.bytes().filter(|&b| b == b'\t').count() > 3
-}
-
-/// A date or a syslog stamp, and then words.
-fn is_stamped_prose(body: &str) -> bool {
-    let is_word = |word: &&str| word.len() > 1 && word.bytes().all(|b| b.is_ascii_lowercase());
-    let starts_with_stamp = crate::text::head(body, 8)
-        .bytes()
-        .any(|b| b.is_ascii_digit());
-    starts_with_stamp && !body.contains(['|', '\t']) && body.split(' ').filter(is_word).count() >= 3
-}
-
-fn weight(lines: &[Line], group: &[Entry]) -> usize {
-    group.iter().map(|entry| lines[entry.start].weight).sum()
-}
-
-/// Puts the size of a group after its first line.
-fn count(lines: &[Line], group: &[Entry], cut: Cut, edits: &mut Edits) {
-    let word = if cut == Cut::Similar { " similar" } else { "" };
-    let (first, count) = (group[0].start, weight(lines, group));
-    edits.replace(
-        first,
-        format!("{} [×{count}{word}]", lines[first].text().trim_end()),
-        cut,
-    );
-}
-
-/// Keeps the first entry with the count, one with an outsized value, and the log's last.
-fn fold_routine(lines: &[Line], group: &[Entry], edits: &mut Edits) {
-    if weight(lines, group) < MIN_GROUP {
-        return;
-    }
-    let length = |entry: &Entry| lines[entry.start].body().len();
-    let longest = group.iter().map(length).max().unwrap_or_default();
-    let is_alone = group.iter().filter(|it| length(it) + 2 > longest).count() == 1;
-    count(lines, group, Cut::Similar, edits);
-    let is_kept =
-        |entry: &Entry| (is_alone && length(entry) == longest) || entry.end == lines.len();
-    let dropped = group[1..].iter().filter(|entry| !is_kept(entry));
-    edits.drop_all(dropped.flat_map(Entry::clone), Cut::Similar);
-}
-
-/// Of many entries that differ only in numbers, keeps the first, the last, and all the numbers.
-fn fold_alarms(lines: &[Line], group: &[Entry], edits: &mut Edits) {
-    let words = |entry: &Entry| without_time(lines[entry.start].body());
-    let mut fold = |group: &[Entry], cut| {
-        count(lines, group, cut, edits);
-        let middle = group.get(1..group.len() - 1).unwrap_or_default();
-        edits.drop_all(middle.iter().flat_map(Entry::clone), cut);
-    };
-    let distinct = group_by(group.to_vec(), |entry| xxh3_64(words(entry).as_bytes()));
-    if distinct.len() <= WHOLE_ALARMS {
-        let repeated = distinct
-            .iter()
-            .filter(|same| weight(lines, same) >= MIN_GROUP);
-        return repeated.for_each(|same| fold(same, Cut::Repeats));
-    }
-    fold(group, Cut::Similar);
-    let first: FxHashSet<&str> = words(&group[0]).split(' ').collect();
-    let own_words = |same: &Vec<Entry>| {
-        let own = words(&same[0])
-            .split(' ')
-            .filter(|word| !first.contains(word));
-        own.collect::<Vec<_>>().join(" ")
-    };
-    let values: Vec<String> = distinct[1..].iter().map(own_words).collect();
-    edits.insert(
-        group[0].start + 1,
-        format!(" [others with {}]", values.join("; ")),
-        Role::Detail,
-    );
 }
 
 /// What follows the time of day, if the line has one near its start.

@@ -35,9 +35,11 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         let context_line = near
             .into_iter()
             .flatten()
-            .find_map(|file| beside(text, file));
+            .find_map(|file| Some((file, beside(text, file)?)));
         let (text, end) = match (files[at], context_line) {
-            (_, Some(rest)) => (rest, 0),
+            // A file's name comes before its lines.
+            (_, Some((file, _))) if above != Some(file) => (text, file.len()),
+            (_, Some((_, rest))) => (rest, 0),
             (Some(file), _) if context.is_lean && above == Some(file) => (&text[file.len()..], 0),
             (Some(file), _) => (text, file.len()),
             _ if text == "--" || is_numbered(text) => (text, 0),
@@ -47,9 +49,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
                 continue;
             }
         };
-        if context_line.is_none() {
-            above = files[at].or(above);
-        }
+        above = context_line.map(|(file, _)| file).or(files[at]).or(above);
         let limit = if context.is_lean {
             let bytes = if at < LEAN_MATCHES {
                 LEAN_BYTES
@@ -95,7 +95,7 @@ fn is_numbered(text: &str) -> bool {
     scan::after_digits(text).is_some_and(|rest| rest.starts_with([':', '-']))
 }
 
-/// The `12-text` of `file-12-text`: a line of context, whose file the match beside it names.
+/// The `12-text` of `file-12-text`: a line of context, whose file a line above it names.
 fn beside<'a>(text: &'a str, file: &str) -> Option<&'a str> {
     let rest = text
         .strip_prefix(file)

@@ -1,50 +1,160 @@
-//! The line that a test runner prints for each test that passed.
+//! The line that a test runner prints for each test that passed. Scripts tick off their steps in
+//! the same words, so such a line goes only where its runner has shown itself.
 
-use crate::compress::page::{Cut, Edits, Line, body_at, until};
+use crate::compress::page::{Cut, Edits, Line, Role, body_at, until};
 use crate::compress::reducers::Context;
 use crate::compress::scan;
 
-use super::test_report;
+use super::pytest;
 
 /// Up to this many stay as printed: the agent is looking at just those tests.
 const FEW: usize = 3;
 
-/// Without totals below them, this many ticks in a row are still taken for a test run cut short.
-const MANY: usize = 20;
+/// A runner whose passes each take one line.
+struct Runner {
+    /// Words of a command that run it.
+    programs: &'static [&'static str],
+    /// Whether a line is its banner or its summary.
+    is_sign: fn(&str) -> bool,
+    is_pass: fn(&str) -> bool,
+}
 
-pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
-    let last_total = lines
+const RUNNERS: [Runner; 7] = [
+    Runner {
+        programs: &["pytest"],
+        is_sign: |body| {
+            body.contains("= test session starts =")
+                || pytest::is_total(body.trim_matches(['=', ' ']))
+        },
+        is_pass: is_pytest_pass,
+    },
+    Runner {
+        programs: &["cargo"],
+        is_sign: |body| body.starts_with("test result: ") || is_count(body, "running ", " test"),
+        is_pass: |body| body.starts_with("test ") && ends_in_ok(body),
+    },
+    UNITTEST,
+    Runner {
+        programs: &["nextest"],
+        is_sign: |body| scan::starts_with_any(body, &["Summary [", "Nextest run ID "]),
+        is_pass: |body| body.starts_with("PASS ["),
+    },
+    Runner {
+        programs: &["bun"],
+        is_sign: |body| body.starts_with("bun test v") || is_count(body, "Ran ", " test"),
+        is_pass: |body| body.starts_with("(pass) "),
+    },
+    Runner {
+        programs: &["jest"],
+        is_sign: |body| body.starts_with("Test Suites: "),
+        is_pass: is_jest_file,
+    },
+    Runner {
+        programs: &["gradle", "gradlew"],
+        is_sign: |body| scan::starts_with_any(body, &["BUILD SUCCESSFUL in ", "BUILD FAILED in "]),
+        is_pass: |body| body.ends_with(" PASSED") && body.contains(" > "),
+    },
+];
+
+const UNITTEST: Runner = Runner {
+    programs: &["unittest"],
+    is_sign: |body| is_count(body, "Ran ", " test"),
+    is_pass: |body| body.starts_with("test") && body.ends_with(") ... ok"),
+};
+
+pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
+    let mut passes = ticks(lines, edits);
+    let mut names = Vec::new();
+    let has_run = |runner: &&Runner| {
+        context.names_any(runner.programs) || lines.iter().any(|line| (runner.is_sign)(line.body()))
+    };
+    let runners: Vec<&Runner> = RUNNERS.iter().filter(has_run).collect();
+    let has_unittest = runners
         .iter()
-        .rposition(|line| test_report::is_total(line.body()));
-    let (mut passes, mut names) = (Vec::new(), Vec::new());
-    let mut at = 0;
-    while at < lines.len() {
-        let end = until(lines, at, |line| !is_tick(line));
-        if end > at {
-            // Many programs tick off steps, and what they say of them matters.
-            if last_total.is_some_and(|total| total >= end) || end - at >= MANY {
-                passes.extend(at..end);
-                suite_titles(lines, at, end, edits);
-            }
-            at = end;
-            continue;
-        }
+        .any(|runner| runner.programs == UNITTEST.programs);
+    for (at, line) in lines
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.role == Role::Unknown)
+    {
         let above = at.wrapping_sub(1);
-        if is_described_pass(body_at(lines, above), lines[at].body()) {
+        if has_unittest && is_described_pass(body_at(lines, above), line.body()) {
             passes.push(at);
             names.push(above);
-        } else if is_pass(lines[at].body()) {
+        } else if runners.iter().any(|runner| (runner.is_pass)(line.body())) {
             passes.push(at);
-            if is_opening(body_at(lines, above), lines[at].body()) {
-                edits.drop(above, Cut::Progress);
-            }
         }
-        at += 1;
     }
     if passes.len() > FEW {
         edits.drop_all(passes, Cut::Passing);
         edits.drop_all(names, Cut::Progress);
     }
+}
+
+/// The ticks of Jest, Vitest, Mocha and `node --test`: those above a summary that counts as many.
+fn ticks(lines: &[Line], edits: &mut Edits) -> Vec<usize> {
+    let mut passes = Vec::new();
+    let mut start = 0;
+    while let Some(total) = (start..lines.len()).find(|&at| counted(lines[at].body()).is_some()) {
+        let end = until(lines, total, |line| {
+            counted(line.body()).is_none() && !line.body().starts_with("ℹ ")
+        });
+        let count = lines[total..end]
+            .iter()
+            .filter_map(|line| counted(line.body()));
+        let count = count.fold(0, usize::saturating_add);
+        let is_banner = |body: &str| {
+            body.starts_with("RUN  v")
+                || is_jest_file(body)
+                || body.strip_prefix("FAIL ").is_some_and(is_test_file)
+        };
+        let is_jest = lines[total].body().starts_with("Test Suites: ");
+        let banner = (start..total).find(|&at| is_banner(lines[at].body()));
+        // `tail` may have cut the banner off, and with it the start of the output.
+        let first =
+            banner.filter(|_| start > 0 || !is_tick(&lines[0]) || is_jest && lines[0].indent() < 4);
+        let is_own = |line: &Line| is_tick(line) && line.role == Role::Unknown;
+        let mut runs = Vec::new();
+        let mut at = first.unwrap_or(start);
+        while at < total {
+            let end = until(&lines[..total], at, |line| !is_own(line));
+            let is_printed = scan::starts_with_any(
+                body_at(lines, at.wrapping_sub(1)),
+                &["console.", "stdout |", "stderr |"],
+            );
+            runs.extend((end > at && !is_printed).then_some(at..end));
+            at = end + 1;
+        }
+        if runs.iter().map(|run| run.len()).sum::<usize>() <= count {
+            for run in runs {
+                suite_titles(lines, run.start, run.end, edits);
+                passes.extend(run);
+            }
+        }
+        start = end;
+    }
+    passes
+}
+
+/// For a line of such a runner's summary, how many ticks it accounts for.
+fn counted(body: &str) -> Option<usize> {
+    let number = |text: &str| text.rsplit(' ').next()?.parse().ok();
+    if scan::starts_with_any(
+        body,
+        &["Test Suites: ", "Tests: ", "Test Files ", "Tests  "],
+    ) {
+        return Some(
+            body.split_once(" passed")
+                .and_then(|it| number(it.0))
+                .unwrap_or(0),
+        );
+    }
+    if scan::starts_with_any(body, &["ℹ tests ", "ℹ suites "]) {
+        return number(body);
+    }
+    let rest = scan::after_digits(body)?;
+    rest.starts_with(" passing (")
+        .then(|| number(&body[..body.len() - rest.len()]))?
 }
 
 fn is_tick(line: &Line) -> bool {
@@ -54,25 +164,40 @@ fn is_tick(line: &Line) -> bool {
         && !body.contains(" skipped")
 }
 
-fn is_pass(body: &str) -> bool {
-    let is_file = || {
-        body.strip_prefix("PASS ")
-            .is_some_and(|file| file.contains('.'))
+fn is_test_file(name: &str) -> bool {
+    scan::contains_any(name, &[".js", ".ts", ".mjs", ".cjs"])
+}
+
+fn is_jest_file(body: &str) -> bool {
+    body.strip_prefix("PASS ").is_some_and(is_test_file)
+}
+
+fn is_count(body: &str, before: &str, after: &str) -> bool {
+    let rest = body.strip_prefix(before).and_then(scan::after_digits);
+    rest.is_some_and(|rest| rest.starts_with(after))
+}
+
+/// With `--nocapture`, what a test printed may stand between its name and its verdict.
+fn ends_in_ok(body: &str) -> bool {
+    body.split_once(" ... ")
+        .is_some_and(|(_, verdict)| verdict == "ok")
+}
+
+fn is_pytest_pass(body: &str) -> bool {
+    let verdict = body.strip_suffix("%]").and_then(|it| it.rsplit_once('['));
+    let id = verdict.map_or(body, |(rest, _)| rest.trim_ascii_end());
+    // With `-s`, what a test printed stands between its id and its verdict.
+    let is_id = |id: &str| {
+        let name = id
+            .split_once('[')
+            .filter(|_| id.ends_with(']'))
+            .map_or(id, |(name, _)| name);
+        name.contains("::") && (!name.contains(' ') || name.contains(" <- "))
     };
-    let is_pytest = || {
-        let verdict = body.rsplit_once('[').filter(|_| body.ends_with("%]"));
-        verdict.is_some_and(|(id, _)| id.trim_ascii_end().ends_with(" PASSED"))
-            || (body.starts_with("[gw") && body.contains("] PASSED "))
-            || (body.starts_with("PASSED ") && body.contains("::"))
-    };
-    scan::starts_with_any(body, &["(pass) ", "PASS [", "[       OK ] "])
-        || (body.ends_with(" ... ok") && (body.starts_with("test") || body.contains(") ... ")))
-        || (body.ends_with(" PASSED") && scan::contains_any(body, &[" > ", "::"]))
-        || body.ends_with("..Passed")
-        || body.ends_with("(no files to check)Skipped")
-        || (body.ends_with(" sec") && body.contains(" Test ") && body.contains("   Passed "))
-        || is_pytest()
-        || is_file()
+    id.strip_suffix(" PASSED")
+        .or_else(|| body.strip_prefix("PASSED "))
+        .is_some_and(is_id)
+        || body.starts_with("[gw") && body.contains("] PASSED ")
 }
 
 /// unittest prints a test with a docstring as its name, and below that the docstring and verdict.
@@ -81,12 +206,6 @@ fn is_described_pass(above: &str, body: &str) -> bool {
         name.starts_with("test") && class.ends_with(')') && !above[name.len() + 1..].contains(' ')
     };
     body.ends_with(" ... ok") && above.split_once(" (").is_some_and(is_name)
-}
-
-/// Whether `above` only announces the test that `pass` reports on.
-fn is_opening(above: &str, pass: &str) -> bool {
-    (above.starts_with("[ RUN      ] ") && pass.starts_with('['))
-        || (above.starts_with("Start ") && pass.ends_with(" sec"))
 }
 
 /// Drops the titles above a run of ticks, unless something else stands under them too.

@@ -7,20 +7,23 @@ use crate::compress::scan;
 use super::trace;
 
 /// Fields of a test's YAML block that say nothing about why it failed.
-const IDLE_FIELDS: [&str; 8] = [
+const IDLE_FIELDS: [&str; 9] = [
     "duration_ms:",
     "type:",
     "failureType:",
     "code: 'ERR_ASSERTION'",
     "code: 'ERR_TEST_FAILURE'",
-    "operator:",
+    "operator: 'strictEqual'",
+    "operator: 'deepStrictEqual'",
     "stack: |-",
     "error: |-",
 ];
 
 pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
-    let is_tap =
-        |line: &Line| scan::starts_with_any(line.body(), &["TAP version ", "# Subtest: ", "1.."]);
+    let is_tap = |line: &Line| {
+        scan::starts_with_any(line.body(), &["TAP version ", "# Subtest: "])
+            || line.body().strip_prefix("1..").is_some_and(scan::is_number)
+    };
     if !lines.iter().any(is_tap) || !lines.iter().any(|line| result(line.body()).is_some()) {
         return;
     }
@@ -39,10 +42,10 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
             continue;
         };
         let end = block_end(lines, at);
-        if passed && !scan::contains_any(body, &["# SKIP", "# TODO", "# skip"]) {
+        if passed && !scan::contains_any(body, &["# SKIP", "# TODO", "# skip", "# todo"]) {
             edits.drop(at, Cut::Passing);
         }
-        edits.mark(at, if passed { Role::Heading } else { Role::Failure });
+        edits.mark(at, if passed { Role::Aside } else { Role::Failure });
         let mut is_in_stack = false;
         for (inside, line) in (at + 1..).zip(&lines[at + 1..end]) {
             let is_field = line.indent() == lines[at + 1].indent();

@@ -52,7 +52,7 @@ const IDLE: [&str; 15] = [
     "✖ failing tests:",
 ];
 
-pub fn is_total(body: &str) -> bool {
+fn is_total(body: &str) -> bool {
     let is_count = |rest: &str| {
         (COUNTED.iter().filter_map(|word| rest.strip_prefix(word)))
             .any(|rest| rest.is_empty() || rest.starts_with([',', ' ']))
@@ -65,17 +65,25 @@ pub fn is_total(body: &str) -> bool {
             .is_some_and(|it| it.starts_with(" test"))
 }
 
+/// Whether a line is one that only a known test runner prints. A script may say `3 failed` too.
+fn is_runner_s(body: &str) -> bool {
+    let counts = |word| scan::after_digits(body).is_some_and(|rest| rest.starts_with(word));
+    let is_pytest = || is_total(body) && body.contains(" in ") && body.ends_with(['s', ')']);
+    body.starts_with("(fail) ")
+        || counts(" passing (")
+        || is_total(body) && !body.starts_with(|c: char| c.is_ascii_digit())
+        || is_pytest()
+}
+
 pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
-    if !lines
-        .iter()
-        .any(|line| is_total(line.body()) || line.body().starts_with("(fail) "))
-    {
+    if !lines.iter().any(|line| is_runner_s(line.body())) {
         return;
     }
     let titles = lines.iter().filter_map(|line| failure_name(line.body()));
     let reported: FxHashSet<&str> = titles.map(own_name).collect();
     let mut bun_names = FxHashSet::default();
     let mut last_result = 0;
+    drop_reports_given_again(lines, edits);
     for (at, line) in lines
         .iter()
         .enumerate()
@@ -114,8 +122,8 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
                 Cut::Repeats,
             );
         } else if scan::starts_with_any(body, &["test at ", "(skip) ", "(todo) "]) {
-            edits.mark(at, Role::Heading);
-        } else if body.starts_with("? ") && body[1..].bytes().all(|b| b" ^+-".contains(&b)) {
+            edits.mark(at, Role::Aside);
+        } else if at > 0 && is_idle_pointer(lines[at - 1].text(), line.text()) {
             edits.drop(at, Cut::Layout);
         } else if scan::starts_with_any(body, &["FAIL ", "PASS ", "⎯"])
             || body.ends_with(".ts:")
@@ -128,6 +136,46 @@ pub fn reduce(lines: &[Line], _: &Context, edits: &mut Edits) {
             }
         }
     }
+}
+
+/// `node --test` reports a failure as it happens, and again under `✖ failing tests:` with its place.
+fn drop_reports_given_again(lines: &[Line], edits: &mut Edits) {
+    let mut again = FxHashSet::default();
+    let mut listed = FxHashSet::default();
+    for (at, line) in lines.iter().enumerate().rev() {
+        let body = line.body();
+        if body == "✖ failing tests:" {
+            again = std::mem::take(&mut listed);
+        } else if body.starts_with("✖ ")
+            && body_at(lines, at.wrapping_sub(1)).starts_with("test at ")
+        {
+            listed.insert(body);
+        } else if again.remove(body) {
+            let end = until(lines, at + 1, |below| {
+                !below.body().is_empty() && below.indent() <= line.indent()
+            });
+            edits.drop_all(at..end, Cut::Repeats);
+        }
+    }
+}
+
+/// Whether `hint` is the `?   ^` by which Python's diffs point at a change in the line above, and the
+/// change can be seen without it, as one of white space cannot.
+pub fn is_idle_pointer(above: &str, hint: &str) -> bool {
+    let Some((margin, marks)) = hint.split_once("? ") else {
+        return false;
+    };
+    let mut pointed = above
+        .chars()
+        .skip(margin.len() + 2)
+        .zip(marks.chars())
+        .filter(|(_, mark)| *mark != ' ');
+    margin.bytes().all(|b| b"E ".contains(&b))
+        && marks.bytes().all(|b| b" ^+-".contains(&b))
+        && above
+            .get(margin.len()..)
+            .is_some_and(|it| it.starts_with(['+', '-']))
+        && pointed.any(|(c, _)| !c.is_whitespace())
 }
 
 /// The test that `body` is the title of a report on.

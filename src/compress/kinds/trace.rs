@@ -8,8 +8,9 @@ use crate::compress::scan;
 use std::ops::Range;
 
 /// Parts of the paths of runtimes and test runners.
-const RUNTIME: [&str; 18] = [
-    "node:",
+const RUNTIME: [&str; 19] = [
+    "(node:",
+    " node:",
     "(<anonymous>)",
     "(native",
     "(index ",
@@ -103,11 +104,11 @@ pub fn is_library(place: &str) -> bool {
 }
 
 fn owner(place: &str) -> Owner {
-    if scan::contains_any(place, &RUNTIME) {
+    if scan::contains_any(place, &RUNTIME) || place.starts_with("node:") {
         Owner::Runtime
     } else if scan::contains_any(place, &DEPENDENCIES) {
         Owner::Dependency
-    } else if scan::contains_any(place, &["/lib/python", "/lib64/python"]) {
+    } else if scan::contains_any(place, &["/lib/python3", "/lib/python2", "/lib64/python"]) {
         Owner::Runtime
     } else {
         Owner::Project

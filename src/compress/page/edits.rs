@@ -59,7 +59,7 @@ pub(super) enum Edit {
 /// The changes that one reducer proposes. Indices are those of the lines it was given.
 #[derive(Default)]
 pub struct Edits {
-    pub(super) offset: usize,
+    offset: usize,
     pub(super) list: Vec<(usize, Edit)>,
 }
 
@@ -99,14 +99,20 @@ impl Edits {
         is_edge: impl Fn(&Line) -> bool,
         mut reduce: impl FnMut(&[Line], &mut Self),
     ) {
-        let start = self.offset;
+        let mut start = 0;
         for stretch in lines.split(is_edge) {
             if !stretch.is_empty() {
-                reduce(stretch, self);
+                self.from(start, |edits| reduce(stretch, edits));
             }
-            self.offset += stretch.len() + 1;
+            start += stretch.len() + 1;
         }
-        self.offset = start;
+    }
+
+    /// Lets `reduce` count its lines from index `start`.
+    pub fn from(&mut self, start: usize, reduce: impl FnOnce(&mut Self)) {
+        self.offset += start;
+        reduce(self);
+        self.offset -= start;
     }
 
     /// Adds a line in front of line `at`, which may be one past the last.

@@ -59,13 +59,15 @@ pub fn refuse(
     refused
 }
 
-/// See [`super::Page::failure_origins`]. What a fold has taken from a report counts too, since a
-/// rule that runs before the fold would leave nothing to stand for it.
+/// See [`super::Page::failure_origins`]. A line also stands for those that were cut below it.
 pub fn failure_origins(lines: &[Line]) -> FxHashSet<usize> {
     let mut origins = FxHashSet::default();
     let mut is_in_report = false;
-    for line in lines {
+    for (at, line) in lines.iter().enumerate() {
         is_in_report = line.role == Role::Failure || is_in_report && line.is_inside();
+        if is_in_report || matches!(line.role, Role::Diagnostic | Role::Body) {
+            origins.extend(line.origin..lines.get(at + 1).map_or(0, |next| next.origin));
+        }
         if is_in_report || !matches!(line.role, Role::Unknown | Role::Aside) {
             origins.insert(line.origin);
         }

@@ -53,8 +53,8 @@ pub enum Rarity {
     Unusual,
     /// It is the first or the last, or has the least or the greatest of some number.
     Extreme,
-    /// It has a rare word, or a number that is far from the others.
-    Odd,
+    /// It has a rare value, or a number far from the others. The higher, the less it was to be expected.
+    Odd(u8),
 }
 
 #[derive(Debug)]
@@ -64,8 +64,6 @@ pub struct Line<'a> {
     pub role: Role,
     /// Whether it holds a string that the user never wants dropped.
     pub is_protected: bool,
-    /// How many lines of the output it stands for; more than one only in a sifted output.
-    pub weight: usize,
     /// Its index among the lines as printed. An added line has that of the line below it.
     pub origin: usize,
     /// Whether the line that stood above it is gone.
@@ -83,7 +81,6 @@ impl<'a> Line<'a> {
             text,
             role,
             is_protected: false,
-            weight: 1,
             origin: 0,
             follows_cut: false,
             rarity: None,

@@ -43,8 +43,9 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         }
         let mut writer = write::Writer::new(context);
         writer.documents(values);
-        for line in writer.text.lines().chain(after.lines()) {
-            edits.insert(range.start, line, Role::Asked);
+        let roles = std::iter::once(Role::Subtitle).chain(std::iter::repeat(Role::Asked));
+        for (line, role) in writer.text.lines().chain(after.lines()).zip(roles) {
+            edits.insert(range.start, line, role);
         }
         edits.drop_all(range, writer.cut);
     }

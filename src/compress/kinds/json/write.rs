@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parse::Value;
 use crate::compress::kinds::markup;
@@ -65,10 +65,20 @@ impl<'a> Writer<'a> {
             Value::List(items) => items.iter_mut().for_each(|item| self.prune(item)),
             Value::Record(fields) => {
                 let has = |name| fields.iter().any(|(key, _)| *key == name);
-                if has("node_id") && (has("url") || has("html_url")) {
+                let is_link = |(key, value): &(&str, Value)| matches!((*key, value), ("url" | "html_url", Value::Scalar(link)) if is_github(link, self.context));
+                if has("node_id") && fields.iter().any(is_link) {
                     let is_echo = self.context.asked.only_writes || self.context.is_lean;
                     let is_account = has("login") && has("gravatar_id") && !has("created_at");
                     fields.retain(|(key, value)| match is_account {
+                        _ if self
+                            .context
+                            .programs
+                            .iter()
+                            .flatten()
+                            .any(|word| names_field(word, key)) =>
+                        {
+                            true
+                        }
                         true => matches!(
                             *key,
                             "login" | "id" | "contributions" | "permissions" | "role_name"
@@ -192,6 +202,11 @@ impl<'a> Writer<'a> {
             return false;
         };
         let first = rows[0];
+        // With a key that stands twice, a value would be taken for the other one's.
+        let mut keys = FxHashSet::default();
+        if !first.iter().all(|(key, _)| keys.insert(*key)) {
+            return false;
+        }
         let field = |row: &'_ Fields<'a>, at: usize| {
             row.iter().take(MAX_KEYS).any(|field| *field == first[at])
         };
@@ -244,11 +259,25 @@ fn markdown(token: &str, is_lean: bool) -> String {
     lines.join("\\n")
 }
 
+/// Whether a link is to GitHub, or to the company's own server that `gh` asked.
+fn is_github(link: &str, context: &Context) -> bool {
+    scan::starts_with_any(
+        link,
+        &["\"https://api.github.com/", "\"https://github.com/"],
+    ) || context.asked.has_hosted_text && link.contains("/api/v3/")
+}
+
+/// Whether a word of the command, such as a filter for `jq`, asks for the field `key`.
+fn names_field(word: &str, key: &str) -> bool {
+    (word.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')).any(|name| name == key)
+        && !word.contains('/')
+}
+
 fn is_plumbing(key: &str, value: &Value) -> bool {
     match value {
         _ if matches!(key, "node_id" | "_links" | "gravatar_id" | "avatar_url") => true,
         Value::Scalar(link) => {
-            key.ends_with("url") && scan::contains_any(link, &["://api.", "/api/v3/"])
+            key.ends_with("url") && scan::contains_any(link, &["://api.github.com/", "/api/v3/"])
         }
         Value::Record(counts) => {
             key == "reactions" && counts.contains(&("total_count", Value::Scalar("0")))

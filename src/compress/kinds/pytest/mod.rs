@@ -7,7 +7,7 @@ use crate::compress::scan;
 
 use std::ops::Range;
 
-use super::trace;
+use super::{test_report, trace};
 use summary::Summary;
 
 mod summary;
@@ -39,15 +39,18 @@ const PLAIN_TITLES: [&str; 4] = [
     "short test summary info",
 ];
 
-const FILLER: [&str; 5] = [
-    "Use -v to get more diff",
-    "Omitting ",
-    "? ",
-    "Full diff:",
-    "{...",
-];
+const FILLER: [&str; 3] = ["Use -v to get more diff", "Full diff:", "{..."];
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
+    // Each run of several has a summary of its own.
+    let mut start = 0;
+    for run in lines.split_inclusive(|line| is_total(line.body().trim_matches(['=', ' ']))) {
+        edits.from(start, |edits| reduce_run(run, context, edits));
+        start += run.len();
+    }
+}
+
+fn reduce_run(lines: &[Line], context: &Context, edits: &mut Edits) {
     let is_pytest = |line: &Line| {
         let is_titled = |title| PLAIN_TITLES.contains(&title) || is_total(title);
         ruled(line.text(), '=').is_some_and(is_titled) || is_total(line.text())
@@ -60,11 +63,13 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         .iter()
         .any(|line| is_total(line.body().trim_matches(['=', ' '])));
     let mut section = "";
+    // With `-s`, what tests print follows the preamble with no title between.
+    let mut is_preamble = false;
     let mut at = cut_off_report(lines, context, edits);
     while at < lines.len() {
         let (text, body) = (lines[at].text(), lines[at].body());
         if let Some(title) = ruled(text, '=').or(is_total(text).then_some(body)) {
-            section = title;
+            (section, is_preamble) = (title, title == PLAIN_TITLES[0]);
             edits.mark(
                 at,
                 if is_total(title) {
@@ -81,7 +86,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
             summary.name_failure(lines, at, title, end, edits);
             report(lines, at + 1..end, context, edits);
             at = end - 1;
-        } else if section == PLAIN_TITLES[0] && scan::starts_with_any(body, &PREAMBLE) {
+        } else if is_preamble && scan::starts_with_any(body, &PREAMBLE) {
             match body.strip_prefix("collecting ... ") {
                 Some(count) => edits.replace(at, count, Cut::Headers),
                 None => edits.drop(at, Cut::Headers),
@@ -95,9 +100,20 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
         } else if has_total && section == PLAIN_TITLES[0] && is_bare_id(body) {
             edits.drop(at, Cut::Progress);
         }
+        is_preamble &= !body.is_empty();
         at += 1;
     }
     summary.finish(lines, edits);
+    for (at, line) in lines.iter().enumerate() {
+        let coverage = || ruled(line.text(), '_').filter(|title| title.starts_with("coverage:"));
+        if let Some(title) = captured_title(line).or_else(coverage) {
+            edits.replace(at, title, Cut::Layout);
+        }
+    }
+}
+
+fn captured_title<'a>(line: &'a Line) -> Option<&'a str> {
+    ruled(line.text(), '-').filter(|title| title.starts_with("Captured"))
 }
 
 /// The title in `=== title ===`.
@@ -119,7 +135,7 @@ fn ends_report(line: &Line) -> bool {
 }
 
 /// `2 failed, 5 passed in 0.12s`
-fn is_total(text: &str) -> bool {
+pub fn is_total(text: &str) -> bool {
     let outcomes = [
         " passed",
         " failed",
@@ -203,9 +219,9 @@ fn cut_off_report(lines: &[Line], context: &Context, edits: &mut Edits) -> usize
 }
 
 fn report(lines: &[Line], range: Range<usize>, context: &Context, edits: &mut Edits) {
-    let is_captured =
-        |line: &Line| ruled(line.text(), '-').is_some_and(|it| it.starts_with("Captured"));
-    let end = until(&lines[..range.end], range.start, is_captured);
+    let end = until(&lines[..range.end], range.start, |line| {
+        captured_title(line).is_some()
+    });
     let mut start = range.start;
     while start < end {
         let is_last = |line: &Line| line.indent() == 0 && is_frame_place(line.body());
@@ -232,6 +248,20 @@ fn argument(body: &str) -> Option<&str> {
     (!name.trim_end().contains(' ')).then_some(value)
 }
 
+fn is_filler(message: &str) -> bool {
+    scan::starts_with_any(message, &FILLER)
+        || message.starts_with("Omitting ") && message.ends_with("use -vv to show")
+}
+
+/// Whether a value is only the name of its type, as `<Cart object at 0x7f>` is and `<Response [404]>` is not.
+fn is_opaque(value: &str) -> bool {
+    value.starts_with('<')
+        && !value.contains(", ")
+        && (value.contains(" at 0x")
+            || scan::starts_with_any(value, &["<class ", "<module "])
+            || value.contains(" testMethod="))
+}
+
 /// One stretch of a traceback, up to and including a place.
 fn frame(lines: &[Line], range: Range<usize>, context: &Context, edits: &mut Edits) {
     let place = lines[range.end - 1].body();
@@ -249,11 +279,19 @@ fn frame(lines: &[Line], range: Range<usize>, context: &Context, edits: &mut Edi
     let margin = errors
         .map(|line| line.body().len() - line.body()[1..].trim_start().len())
         .min();
+    let mut is_in_value = false;
     for at in range.clone() {
         let (text, body) = (lines[at].text(), lines[at].body());
         if is_error(&lines[at]) {
             let message = body[1..].trim_start();
-            let is_filler = message.is_empty() || scan::starts_with_any(message, &FILLER);
+            // pytest leaves a blank line under `assert`. Any other is part of a message.
+            let previous = lines.get(at.wrapping_sub(1)).map_or("", Line::text);
+            let is_gap = message.is_empty()
+                && (previous.contains("assert ")
+                    || !body_at(lines, at + 1).starts_with('E')
+                    || is_filler(body_at(lines, at + 1)[1..].trim_start()));
+            let is_filler =
+                is_gap || is_filler(message) || test_report::is_idle_pointer(previous, text);
             if is_filler
                 || (message.starts_with('+') && message.contains(" = <"))
                     && message.contains(" at 0x")
@@ -261,7 +299,7 @@ fn frame(lines: &[Line], range: Range<usize>, context: &Context, edits: &mut Edi
             {
                 edits.drop(at, Cut::Layout);
             } else {
-                let message = body.get(margin.unwrap_or(1)..).unwrap_or(message);
+                let message = text.get(margin.unwrap_or(1)..).unwrap_or(message);
                 edits.replace(at, format!("E {message}"), Cut::Layout);
                 edits.mark(
                     at,
@@ -288,6 +326,9 @@ fn frame(lines: &[Line], range: Range<usize>, context: &Context, edits: &mut Edi
                 false => edits.replace(at, format!("> {body}"), Cut::Layout),
             }
         } else if marked.is_none() || body.is_empty() {
+            is_in_value = false;
+        } else if is_in_value && text.starts_with(' ') {
+            // The rest of a value that takes several lines, such as a data frame.
         } else if text.starts_with("    ") {
             edits.drop(at, Cut::Source);
         } else if is_library && (text.starts_with("> ") || argument(body).is_some()) {
@@ -296,8 +337,8 @@ fn frame(lines: &[Line], range: Range<usize>, context: &Context, edits: &mut Edi
             edits.replace(at, format!("> {}", source.trim()), Cut::Layout);
             edits.mark(at, Role::Body);
         } else if let Some(value) = argument(body) {
-            let is_opaque = value.starts_with('<') && !value.contains(", ");
-            if is_opaque || context.is_lean {
+            is_in_value = true;
+            if is_opaque(value) || context.is_lean {
                 edits.drop(at, Cut::Source);
             }
             edits.mark(at, Role::Detail);
