@@ -117,9 +117,6 @@ pub fn examine(output: Output, run: &Run) -> Result<Examined> {
 /// Saves `output`, and gives the text with the saved file's name in its hint.
 pub fn keep(output: Output, short: Shortened, scratch: &Scratch) -> Result<String> {
     let mut text = short.text;
-    if !short.needs_original {
-        return Ok(text);
-    }
     let id = output.id()?;
     let name = format!("{id:010x}.log");
     let at = text.rfind(STAND_IN).context("the hint names no original")?;

@@ -85,6 +85,7 @@ pub fn examine(project: &Project) -> Vec<Finding> {
     let recent = evidence::Recent::read(project, installed_at);
     setup::client(&mut exam, &recent.client_version);
     setup::switches(&mut exam);
+    setup::rules(&mut exam);
     mods::startup(&mut exam);
     folders::examine(&mut exam);
     setup::index(&mut exam);

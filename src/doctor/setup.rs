@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use super::{Exam, modified};
+use crate::compress;
 use crate::config::{self, MASTER_VARIABLE, Part};
 use crate::host::hook::Event;
 use crate::host::registration::{self, HOOK_PROGRAM, OLDEST_CLIENT, STATUS_LINE};
@@ -274,6 +275,13 @@ pub fn switches(exam: &mut Exam) {
         if variable == MASTER_VARIABLE {
             break;
         }
+    }
+}
+
+pub fn rules(exam: &mut Exam) {
+    for (path, reason) in compress::rules::broken(exam.config) {
+        let message = format!("{} is skipped: {reason}", path.display());
+        exam.warn("rules", message, "edit it; docs/rules.md has the keys");
     }
 }
 
