@@ -34,12 +34,15 @@ impl<'a> Call<'a> {
     }
 
     pub fn world(&self) -> Live<'_> {
-        Live(Site {
-            project: &self.project,
-            folder: &self.payload.cwd,
-            conversation: &self.payload.conversation,
-            transcript: &self.payload.transcript,
-        })
+        Live {
+            site: Site {
+                project: &self.project,
+                folder: &self.payload.cwd,
+                conversation: &self.payload.conversation,
+                transcript: &self.payload.transcript,
+            },
+            agent: self.payload.agent.as_deref(),
+        }
     }
 
     pub fn decide(&mut self, event: Event) -> Result<()> {

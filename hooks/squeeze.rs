@@ -36,12 +36,15 @@ pub fn run(code: &str, script: &str) -> Result<()> {
         limits,
         scratch: &capture.scratch,
     };
-    let world = Live(Site {
-        project: &project,
-        folder: &pending.cwd,
-        conversation: "",
-        transcript: &pending.transcript,
-    });
+    let world = Live {
+        site: Site {
+            project: &project,
+            folder: &pending.cwd,
+            conversation: "",
+            transcript: &pending.transcript,
+        },
+        agent: None,
+    };
     // In the sandbox the conversation's memory cannot be written, and a short form needs none.
     let decision = policy::decide(Event::Printed(printed), &config, &mut NoMemory, &world)?;
     let Some(Action::ReplaceOutput(text)) = decision.reply.action else {

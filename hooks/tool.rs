@@ -40,7 +40,14 @@ pub fn after(call: &mut Call) -> Result<()> {
             path,
             is_whole: matches!(tool, Tool::Write(_)),
         }),
-        Tool::Other => Ok(()),
+        Tool::Other => {
+            let (tool, input, response) = call.payload.raw_tool();
+            call.decide(Event::Used {
+                tool,
+                input,
+                response,
+            })
+        }
     }
 }
 

@@ -290,6 +290,16 @@ impl<'a> Payload<'a> {
         })
     }
 
+    /// The tool's name, and its input and response as JSON.
+    pub fn raw_tool(&self) -> (&str, &str, &str) {
+        let json = |value: Option<&'a RawValue>| value.map_or("{}", RawValue::get);
+        (
+            &self.tool_name,
+            json(self.tool_input),
+            json(self.tool_response),
+        )
+    }
+
     pub fn bash_response(&self) -> Result<BashResponse<'a>> {
         self.response()
     }
@@ -328,6 +338,13 @@ pub enum Action {
 }
 
 impl Reply {
+    pub fn context(text: &str) -> Self {
+        Self {
+            context: Some(text.to_owned()),
+            ..Self::default()
+        }
+    }
+
     /// Adds the reply to a later event of the same call.
     pub fn add(&mut self, later: Self) {
         self.context = self

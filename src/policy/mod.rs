@@ -4,6 +4,7 @@
 mod command;
 pub mod compact;
 mod files;
+mod listings;
 mod packet;
 mod prompt;
 pub mod startup;
@@ -50,6 +51,12 @@ pub enum Event<'a> {
         path: &'a Path,
         is_whole: bool,
     },
+    /// Any other tool has run. Its input and response are JSON.
+    Used {
+        tool: &'a str,
+        input: &'a str,
+        response: &'a str,
+    },
     BeforeCompaction,
     AfterCompaction,
 }
@@ -95,6 +102,11 @@ pub fn decide(
         Event::Read { path, lines } => policy.read(path, lines),
         Event::BeforeWrite(path) => policy.before_write(path),
         Event::Changed { path, is_whole } => policy.changed(path, is_whole),
+        Event::Used {
+            tool,
+            input,
+            response,
+        } => policy.used(tool, input, response)?,
         Event::BeforeCompaction => policy.before_compaction()?,
         Event::AfterCompaction => policy.after_compaction()?,
     }
@@ -119,9 +131,6 @@ impl Policy<'_> {
     /// Adds `text` to the model's context, and records its cost.
     fn say(&mut self, item: Item, text: &str) {
         self.record(item, 0, hook::context_tokens(text));
-        match &mut self.decision.reply.context {
-            Some(earlier) => earlier.extend(["\n", text]),
-            none => *none = Some(text.to_owned()),
-        }
+        self.decision.reply.add(Reply::context(text));
     }
 }

@@ -1,4 +1,4 @@
-//! All that follows a typed prompt: files, notes, and the warning of a full context.
+//! All that follows a typed prompt: files, notes, descriptions, and the warning of a full context.
 
 use anyhow::Result;
 
@@ -19,6 +19,7 @@ impl Policy<'_> {
             logged(self.name_files(site, prompt));
             logged(self.recall_notes(site, prompt));
         }
+        logged(self.give_descriptions(site, prompt));
         if self.is_on(Part::Resume) {
             self.decision.reply.message =
                 budget::crossing(site.project, site.conversation, site.transcript);

@@ -26,6 +26,10 @@ pub struct Site<'a> {
 pub trait World {
     /// `None` for a recorded conversation, whose project is no longer as it was.
     fn site(&self) -> Option<Site<'_>>;
+    /// The id of the subagent that is at work.
+    fn agent(&self) -> Option<&str> {
+        None
+    }
     /// The text of a file that a Read would show as lines.
     fn text(&self, path: &Path) -> Option<String>;
     /// Saves the original that `short` names, and gives the text to show.
@@ -37,11 +41,18 @@ pub trait World {
 }
 
 /// The world of a running conversation.
-pub struct Live<'a>(pub Site<'a>);
+pub struct Live<'a> {
+    pub site: Site<'a>,
+    pub agent: Option<&'a str>,
+}
 
 impl World for Live<'_> {
     fn site(&self) -> Option<Site<'_>> {
-        Some(self.0)
+        Some(self.site)
+    }
+
+    fn agent(&self) -> Option<&str> {
+        self.agent
     }
 
     fn text(&self, path: &Path) -> Option<String> {
@@ -54,18 +65,18 @@ impl World for Live<'_> {
 
     fn save_packet(&self, config: &Config) -> Result<bool> {
         resume::save(
-            self.0.project,
-            self.0.conversation,
-            self.0.transcript,
+            self.site.project,
+            self.site.conversation,
+            self.site.transcript,
             config,
         )
     }
 
     fn packet(&self, config: &Config) -> Result<Option<String>> {
         resume::after_compaction(
-            self.0.project,
-            self.0.conversation,
-            self.0.transcript,
+            self.site.project,
+            self.site.conversation,
+            self.site.transcript,
             config,
         )
     }
