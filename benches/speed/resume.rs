@@ -1,4 +1,4 @@
-//! The packet against a bare JSON scan of a 200 MB transcript, and the status line against `cat`.
+//! The packet and the record against a bare JSON scan of a 200 MB transcript, and the status line against `cat`.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
@@ -50,6 +50,19 @@ fn conversation(sandbox: &Sandbox, calls: usize, code: &str) -> String {
     transcript.text
 }
 
+/// Nothing but prompts and replies.
+fn talk() -> String {
+    let mut transcript = Transcript::new(SESSION);
+    for (round, prompt) in PROMPTS.iter().cycle().enumerate() {
+        if transcript.text.len() >= BYTES {
+            break;
+        }
+        transcript.prompt(&format!("{prompt} See job {round}."));
+        transcript.request(1).say(REPLY);
+    }
+    transcript.text
+}
+
 /// Checks that each line is JSON, and keeps nothing.
 fn scan(path: &Path) {
     let mut reader = BufReader::with_capacity(128 << 10, File::open(path).unwrap());
@@ -63,15 +76,29 @@ fn scan(path: &Path) {
 pub fn run() {
     let sandbox = Sandbox::new();
     let path = sandbox.transcript();
-    let mut resume = sandbox.command(TARE);
-    resume.args(["resume", "--transcript"]).arg(&path);
     let line = "\tif err := load(ctx, \"item\"); err != nil {\n";
-    // The second has a prompt for every 7 kB, where real transcripts have one for every 140.
-    for (name, calls, lines) in [("of usual work", 5, 150), ("of prompts", 1, 5)] {
-        sandbox.write(&path, conversation(&sandbox, calls, &line.repeat(lines)));
-        let pair = compare(5, || process(&mut resume, None), || time(|| scan(&path)));
-        let name = format!("packet, 200 MB {name} / JSON scan");
-        pair.print(&name, "2, 100 MB", peak_mb(&resume, None));
+    // Real transcripts have a prompt for every 140 kB, and the second one for every 7.
+    let kinds: [(&str, &dyn Fn() -> String); 3] = [
+        ("usual work", &|| {
+            conversation(&sandbox, 5, &line.repeat(150))
+        }),
+        ("many prompts", &|| {
+            conversation(&sandbox, 1, &line.repeat(5))
+        }),
+        ("talk alone", &talk),
+    ];
+    for (kind, transcript) in kinds {
+        sandbox.write(&path, transcript());
+        for (name, flags) in [("packet", &[][..]), ("record", &["--record"])] {
+            let mut resume = sandbox.command(TARE);
+            resume
+                .args(["resume", "--transcript"])
+                .arg(&path)
+                .args(flags);
+            let pair = compare(5, || process(&mut resume, None), || time(|| scan(&path)));
+            let name = format!("{name}, 200 MB of {kind} / JSON scan");
+            pair.print(&name, "2", peak_mb(&resume, None));
+        }
     }
 
     let payload = sandbox.payload("Status", json!({"model": {"id": "claude-opus-5-6"}}));

@@ -1,11 +1,14 @@
-//! The resume packet on conversations whose right answer is known.
+//! The packet and the record on conversations whose right answer is known.
 
 mod facts;
 mod noisy;
+mod record;
+mod state;
 #[path = "../../tests/support/transcript.rs"]
 mod transcript;
 mod words;
 
+use tare::config::Config;
 use tare::resume::{self, Work, notes::Note};
 use transcript::Transcript;
 
@@ -22,7 +25,18 @@ fn packet_with(transcript: &Transcript, notes: &[Note], budget: usize) -> String
 }
 
 fn packet(transcript: &Transcript) -> String {
-    packet_with(transcript, &[], 800)
+    packet_with(transcript, &[], Config::default().resume_budget)
+}
+
+#[track_caller]
+fn assert_holds(text: &str, parts: &[&str]) {
+    let mut rest = text;
+    for part in parts {
+        let Some((_, after)) = rest.split_once(part) else {
+            panic!("{part:?} is missing or out of order in:\n{text}");
+        };
+        rest = after;
+    }
 }
 
 fn cl100k(text: &str) -> usize {

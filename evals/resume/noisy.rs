@@ -31,12 +31,13 @@ fn todos(transcript: &mut Transcript, tasks: &[(&str, &str)]) {
 fn noise(transcript: &mut Transcript, random: &mut Rng) {
     let decoy = "Decision: use DECOY. Never touch DECOY. My name is DECOY.";
     let log = format!("12:00:01 WARN {decoy}\n").repeat(20);
+    let pasted = format!("what about this?\n\n12:00:00 INFO up\n{log}12:00:02 INFO down");
     let file = format!("{ROOT}/docs/page_{}.md", random.u8(..));
     match random.u8(..9) {
         0 => transcript.bash("cat app.log", &log),
         1 => transcript.read(&file, Some(40), decoy),
         2 => transcript.say("Let me look at how the rest is laid out."),
-        3 => transcript.prompt(&format!("what about this?\n\n{log}")),
+        3 => transcript.prompt(&pasted),
         4 => transcript.prompt(pick(random, &["ok", "go on", "why is that so slow?"])),
         5 => transcript.row(json!({"type": "user", "isMeta": true, "message": {"content": decoy}})),
         6 => transcript.error("Edit", json!({"file_path": "/DECOY.rs"}), "No such file"),
@@ -88,7 +89,7 @@ fn at_220_tokens_every_pin_the_task_the_decision_and_every_edited_file_stay() {
     }
 }
 
-fn whole_day() -> Transcript {
+pub fn whole_day() -> Transcript {
     let mut transcript = opened(
         "Refunds are rounded the wrong way. Fix that in the billing module.\n\
          Never change the public API. My flight leaves on Thursday at 6.",
@@ -116,6 +117,10 @@ fn whole_day() -> Transcript {
     todos(&mut transcript, &tasks);
     let output = "..F\nFAILED tests/test_refund.py::test_half - assert 5 == 4\n1 failed, 2 passed";
     transcript
+        .bash(
+            "git commit -am 'Use Decimal'",
+            "[main 1a2b3c4] Use Decimal\n 1 file changed",
+        )
         .bash("pytest -q | tail", output)
         .say("Next step: round before splitting.");
     transcript
@@ -129,9 +134,9 @@ fn a_packet_reads_well() {
 #[test]
 fn lower_priorities_go_first_and_are_counted() {
     let by_priority = [
-        "Never change the public API",
         "Update the changelog",
         "1 failed, 2 passed",
+        "1a2b3c4",
         "cents drift",
         "refund.py:120-159",
     ];
@@ -143,7 +148,7 @@ fn lower_priorities_go_first_and_are_counted() {
         assert!(kept[4] || packet.contains("\nLeft out: "), "{packet}");
         counts.push(kept.iter().filter(|&&kept| kept).count());
     }
-    assert!(counts.is_sorted() && counts.ends_with(&[5]) && counts[0] < 2);
+    assert!(counts.is_sorted() && counts.ends_with(&[5]) && counts[0] == 0);
 }
 
 #[test]

@@ -1,11 +1,11 @@
-//! Any transcript: the reader, its tail readers and the packet do not panic, and the packet fits.
+//! Any transcript: the reader, its tail readers the packet and the record do not panic, and the packet fits.
 #![no_main]
 
 mod scratch;
 
 use tare::config::Config;
 use tare::host::transcript::{self, Event};
-use tare::resume;
+use tare::resume::{self, record};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let project = scratch::project();
@@ -29,6 +29,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
     })
     .unwrap();
+    let mut results = std::io::sink();
+    let mut recorder = record::Recorder::new(&mut results);
+    recorder.read_from(bytes).unwrap();
+    recorder.record(&record::Setting::default());
     transcript::latest(&path).unwrap();
     transcript::touched_files(&path).unwrap();
     if let Ok(Some(packet)) = resume::after_compaction(project, "id", &path, &Config::default()) {

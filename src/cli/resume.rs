@@ -6,10 +6,12 @@ use anyhow::Result;
 
 use super::print;
 use crate::config::Config;
+use crate::host::scratch::Scratch;
+use crate::resume::record::{self, Source};
 use crate::resume::{self, Which};
 use crate::state::Project;
 
-/// Print the resume packet: the goal, the rules, the edited files and what is left to do
+/// Print the resume packet: what you typed, and where the work stands
 ///
 /// Inside a conversation that has done something, it is that conversation's. After /clear, in a
 /// new conversation or in a terminal, it is that of the project's latest one.
@@ -17,7 +19,8 @@ use crate::state::Project;
 #[command(after_help = "Examples:
   tare resume
   tare resume --previous
-  tare resume --transcript conversation.jsonl --budget 400")]
+  tare resume --transcript conversation.jsonl --budget 400
+  tare resume --record")]
 pub struct Args {
     /// Build it from this transcript
     #[arg(long, value_name = "FILE")]
@@ -25,9 +28,12 @@ pub struct Args {
     /// Pass over the conversation that this is run from
     #[arg(long, conflicts_with = "transcript")]
     previous: bool,
-    /// Its size, which what is always kept may exceed [default: 800, or resume_budget]
+    /// Its size, which what is always kept may exceed [default: resume_budget]
     #[arg(long, value_name = "TOKENS")]
     budget: Option<usize>,
+    /// Print the record that instant-compact would give in place of a summary
+    #[arg(long, conflicts_with = "budget")]
+    record: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -41,11 +47,36 @@ pub fn run(args: Args) -> Result<()> {
         None if args.previous => Which::Previous,
         None => Which::Likeliest,
     };
-    let (packet, transcript) = resume::find(&project, which, budget)?;
+    let (mut report, transcript) = if args.record {
+        let transcript = match which {
+            Which::Transcript(path) => path.to_owned(),
+            _ => resume::find(&project, which, budget)?.1,
+        };
+        // The agent of any conversation in this project can open what is saved here.
+        let scratch = match which {
+            Which::Transcript(_) => Scratch::of_folder(&project.root),
+            _ => Scratch::of_transcript(&transcript)?,
+        };
+        let source = Source {
+            project: &project,
+            transcript: &transcript,
+            scratch: &scratch,
+            packet_budget: budget,
+            history: &[],
+            covered: 0,
+            kept: &[],
+        };
+        (
+            serde_json::to_value(record::make(&source, |_| true)?)?,
+            transcript,
+        )
+    } else {
+        let (packet, transcript) = resume::find(&project, which, budget)?;
+        (serde_json::to_value(packet)?, transcript)
+    };
     if !args.json {
-        return print::text(&packet.text);
+        return print::text(report["text"].as_str().unwrap_or_default());
     }
-    let mut report = serde_json::to_value(packet)?;
     report["transcript"] = transcript.to_string_lossy().into();
     print::json(&report)
 }

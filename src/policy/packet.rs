@@ -9,7 +9,7 @@ use crate::ledger::Item;
 
 /// What the summariser is told. After `/compact` the model sees it too, so it is short.
 const FOR_THE_SUMMARISER: &str = "Worth keeping in the summary: why each decision was made, what was \
-    ruled out, and the exact next step. tare restores the edited files, open tasks and the user's rules.";
+    ruled out, and the exact next step. tare restores the user's words, edited files, commits and open tasks.";
 
 impl Policy<'_> {
     pub(super) fn before_compaction(&mut self) -> Result<()> {
@@ -22,8 +22,10 @@ impl Policy<'_> {
     }
 
     pub(super) fn after_compaction(&mut self) -> Result<()> {
+        let has_record = super::compact::was_answered(&*self.memory);
         self.memory.forget_all();
         if self.is_on(Part::Resume)
+            && !has_record
             && let Some(packet) = self.world.packet(self.config)?
         {
             self.say(Item::Packet, &packet);

@@ -31,16 +31,17 @@ const NAMES: [&str; 17] = [
 /// `text` with each credential replaced.
 pub(crate) fn mask(text: &str) -> String {
     let mut spans = private_keys(text);
-    let words = words(text);
-    for (index, word) in words.iter().enumerate() {
+    let mut previous = "";
+    for word in words(text) {
         let bare = text[word.clone()].trim_end_matches('.');
         if bare.len() >= SHORTEST_TOKEN && has_known_shape(bare) {
             spans.push(word.start..word.start + bare.len());
         }
         if may_be_name(bare) {
-            let previous = index.checked_sub(1).map_or("", |i| &text[words[i].clone()]);
-            spans.extend(named_value(text, previous, word));
+            spans.extend(named_value(text, previous, &word));
         }
+        spans.extend(password_argument(text, bare, word.end));
+        previous = &text[word];
     }
     spans.extend(url_passwords(text));
     spans.sort_by_key(|span| span.start);
@@ -55,25 +56,101 @@ pub(crate) fn mask(text: &str) -> String {
     masked + &text[copied..]
 }
 
-fn words(text: &str) -> Vec<Range<usize>> {
-    let mut words: Vec<Range<usize>> = Vec::new();
-    for (at, byte) in text.bytes().enumerate() {
-        if byte.is_ascii_alphanumeric() || b"_-.".contains(&byte) {
-            match words.last_mut() {
-                Some(word) if word.end == at => word.end += 1,
-                _ => words.push(at..at + 1),
-            }
+fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    static IS_PART: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte < 128 {
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+            byte += 1;
         }
-    }
-    words
+        table
+    };
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    let is_part = |byte: &&u8| IS_PART[usize::from(**byte)];
+    std::iter::from_fn(move || {
+        let start = end + bytes[end..].iter().position(|byte| is_part(&byte))?;
+        end = start + bytes[start..].iter().take_while(is_part).count();
+        Some(start..end)
+    })
 }
 
 /// Whether `word` ends in the three letters of some name, which nearly no word does.
 fn may_be_name(word: &str) -> bool {
-    let end =
-        |word: &str| (word.as_bytes().last_chunk::<3>()).map(|end| end.map(|byte| byte | 0x20));
-    let own = end(word.trim_end_matches(['_', '-']));
-    (NAMES.iter().chain(&["pass", "bearer", "basic"])).any(|name| end(name) == own)
+    let end = word
+        .trim_end_matches(['_', '-'])
+        .as_bytes()
+        .last_chunk::<3>();
+    end.is_some_and(|end| {
+        matches!(
+            &end.map(|byte| byte | 0x20),
+            b"ord"
+                | b"swd"
+                | b"ase"
+                | b"ode"
+                | b"pwd"
+                | b"ret"
+                | b"ken"
+                | b"key"
+                | b"ial"
+                | b"als"
+                | b"kie"
+                | b"ass"
+                | b"rer"
+                | b"sic"
+        )
+    })
+}
+
+/// The password among the arguments of `program`, which start at `start`: `mysql -pPW`,
+/// `curl -u user:PW`, `sshpass -p PW`.
+fn password_argument(text: &str, program: &str, start: usize) -> Option<Range<usize>> {
+    const REACH: usize = 2048;
+    // The flags, whether a space may follow a short one, and whether a user's name comes first.
+    let (flags, may_be_apart, has_user): (&[&str], _, _) = match program {
+        "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mariadb" | "mariadb-dump" => {
+            (&["-p"], false, false)
+        }
+        "curl" => (&["-u", "-U", "--user", "--proxy-user"], true, true),
+        "sshpass" => (&["-p"], true, false),
+        "redis-cli" => (&["-a"], true, false),
+        _ => return None,
+    };
+    let near = crate::text::head(&text[start..], REACH);
+    let mut breaks = near.match_indices('\n').map(|(at, _)| at);
+    let line = &near[..breaks
+        .find(|&at| !near[..at].trim_end().ends_with('\\'))
+        .unwrap_or(near.len())];
+    let after_flag = |(at, _): (usize, &str)| {
+        let word = &line[at + 1..];
+        // curl takes short flags together, as in `-su`.
+        let bundle = word.split(' ').next().filter(|word| {
+            has_user
+                && word.ends_with('u')
+                && word[1..].bytes().all(|byte| byte.is_ascii_alphabetic())
+        });
+        let flag = bundle.or(flags.iter().copied().find(|flag| word.starts_with(flag)))?;
+        let rest = &word[flag.len()..];
+        let is_other_flag = flag.starts_with("--") && !rest.starts_with([' ', '=']);
+        (!is_other_flag).then_some(if may_be_apart {
+            rest.trim_start_matches([' ', '='])
+        } else {
+            rest
+        })
+    };
+    // Past its own flags, sshpass runs a program whose `-p` is a port.
+    let most = if program == "sshpass" { 1 } else { usize::MAX };
+    let mut flagged = line.match_indices(" -").take(most);
+    let rest = flagged.find_map(after_flag)?;
+    let (value, is_quoted) = value_at(rest);
+    let user = if has_user { value.find(':')? + 1 } else { 0 };
+    let (quoted, _) = value_at(&rest[user..]);
+    let (inner, password) = match value[user..].is_empty() {
+        true if !is_quoted && rest[user..].starts_with(['"', '\'']) => (1, quoted),
+        _ => (usize::from(is_quoted), &value[user..]),
+    };
+    let at = start + line.len() - rest.len() + user + inner;
+    (!password.is_empty() && !password.starts_with(['$', '<'])).then_some(at..at + password.len())
 }
 
 fn has_known_shape(word: &str) -> bool {
@@ -261,6 +338,12 @@ mod tests {
             ("set the password to Hunter!two now", "Hunter!two"),
             ("my API key is 0123456789abcdef", "0123456789abcdef"),
             ("use sk-ant-dummy-0000000000000000.", "sk-ant-dummy-0000000000000000"),
+            ("mysql -u root -pdummypw shop", "dummypw"),
+            ("mysqldump -h db -p'two words' shop", "two words"),
+            ("curl -s -u admin:dummypw https://example.test", "dummypw"),
+            ("curl https://example.test \\\n  --user 'admin:dummy pw'", "dummy pw"),
+            ("curl -su admin:'dummy pw' x", "dummy pw"),
+            ("sshpass -p dummypw ssh -p 2222 box", "dummypw"),
             (&github, &github),
             ("try aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1eF3 시", "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1eF3"),
             ("-----BEGIN PRIVATE KEY-----\nAAAA\nBBBB", "\nAAAA\nBBBB"),
@@ -271,6 +354,16 @@ mod tests {
     }
 
     #[test]
+    fn the_quick_test_knows_every_name() {
+        assert!(
+            NAMES
+                .iter()
+                .chain(&["db_pass", "bearer", "basic"])
+                .all(|name| may_be_name(name))
+        );
+    }
+
+    #[test]
     fn talk_about_credentials_and_other_random_words_stay() {
         for text in [
             "The password is hashed with argon2, and the token is expired.",
@@ -278,6 +371,7 @@ mod tests {
             "TOKEN=$GITHUB_TOKEN and api_key=os.environ['KEY'] and Token::parse",
             "revert 3f786850e387550fdab836ed7e6dc881de23001b on https://example.test:8080/a@b",
             "see 822d6528-6995-4995-8873-3b7b1b621e72 and sk-learn-estimators-guide",
+            "mysql -p shop; curl -u admin x; curl -u me:$PW x; sshpass -e ssh -p 2222 box",
             "TestPostCommit2DoesNotRewriteShadowBranchV2 fails; the primary key is id_2024",
         ] {
             assert_eq!(mask(text), text);

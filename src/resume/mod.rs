@@ -1,4 +1,5 @@
-//! Carrying work across a compaction: the packet, the project's notes and the context budget.
+//! Carrying work across a compaction: the packet, the record, the project's notes and the context
+//! budget.
 //!
 //! [`Work`] is what a transcript says, and [`packet`] lays it out; neither looks at anything else.
 
@@ -6,12 +7,13 @@ pub mod budget;
 mod mask;
 pub mod notes;
 mod packet;
+pub mod record;
 mod store;
 mod words;
 mod work;
 
 pub(crate) use mask::mask;
-pub use packet::{Packet, packet};
+pub use packet::{Packet, packet, packets_at_compactions};
 pub(crate) use store::{Which, find};
 pub use store::{after_compaction, save};
 pub use work::Work;

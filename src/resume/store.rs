@@ -11,7 +11,7 @@ use std::time::UNIX_EPOCH;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::notes;
+use super::notes::{self, Note};
 use super::packet::{Packet, packet};
 use super::work::Work;
 use crate::config::{self, Config};
@@ -91,25 +91,37 @@ impl Earlier {
     }
 }
 
-/// The work of a conversation, and of those that it goes on from and that can still be read.
-fn read(transcript: &Path) -> Result<Work> {
+/// The work of the conversations that one goes on from, as far as they can still be read.
+pub(super) fn earlier_work(transcript: &Path) -> Work {
     let earlier = Earlier::of(transcript)
         .into_iter()
         .filter(|path| path.is_file());
-    let before = earlier.fold(Work::default(), |work, path| {
+    earlier.fold(Work::default(), |work, path| {
         work.followed_by(&path).unwrap_or_default()
-    });
-    before.followed_by(transcript)
+    })
 }
 
-/// The packet for `work`, with the project's pinned notes. Notes that cannot be read cost only
-/// themselves.
-fn with_notes(project: &Project, work: &Work, budget: usize) -> Packet {
-    let notes = notes::list(project).unwrap_or_else(|error| {
+fn read(transcript: &Path) -> Result<Work> {
+    earlier_work(transcript).followed_by(transcript)
+}
+
+/// Notes that cannot be read cost only themselves.
+pub(super) fn notes_of(project: &Project) -> Vec<Note> {
+    notes::list(project).unwrap_or_else(|error| {
         state::log(&format!("{error:#}"));
         Vec::new()
-    });
-    packet(work, &notes, budget)
+    })
+}
+
+/// The project of a transcript that was named. One from a folder that is not on this machine gets
+/// the `current` one.
+pub(super) fn project_of(folder: Option<&Path>, current: &Project) -> Project {
+    let own = folder.filter(|folder| folder.is_dir());
+    own.map_or_else(|| current.clone(), Project::of)
+}
+
+fn with_notes(project: &Project, work: &Work, budget: usize) -> Packet {
+    packet(work, &notes_of(project), budget)
 }
 
 fn build(project: &Project, transcript: &Path, config: &Config) -> Result<Option<String>> {
@@ -247,15 +259,8 @@ pub enum Which<'a> {
 pub fn find(project: &Project, which: Which, budget: usize) -> Result<(Packet, PathBuf)> {
     if let Which::Transcript(path) = which {
         let work = read(path)?;
-        // A transcript from a folder that is not on this machine gets this project's notes.
-        let own = work
-            .folder()
-            .filter(|folder| folder.is_dir())
-            .map(Project::of);
-        return Ok((
-            with_notes(own.as_ref().unwrap_or(project), &work, budget),
-            path.to_owned(),
-        ));
+        let project = project_of(work.folder(), project);
+        return Ok((with_notes(&project, &work, budget), path.to_owned()));
     }
     let own = own_transcript();
     if let (Which::Likeliest, Some(own)) = (which, &own) {

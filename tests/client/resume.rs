@@ -1,5 +1,8 @@
 //! The resume packet, the slash commands and the budget's warning.
 
+mod instant;
+mod terminal;
+
 use serde_json::json;
 
 use crate::model::{Kind, Step, flat, text, tool};
@@ -54,10 +57,10 @@ fn the_packet_is_right_after_a_manual_and_then_an_automatic_compaction() {
     assert_holds(
         &packet(&rig),
         &[
-            "Goal (#1): Add sales tax. My parrot is called Ozymandias.",
+            "#1: Add sales tax. My parrot is called Ozymandias.",
             "rates in a table",
             "#2: Never round before summing.",
-            "Current request (#3): Now add VAT.",
+            "#3: Now add VAT.",
             "(2): tax.py, vat.py",
         ],
     );

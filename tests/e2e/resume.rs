@@ -1,5 +1,7 @@
 //! The packet through the hooks and `tare resume`.
 
+mod record;
+
 use std::fs;
 
 use serde_json::{Value, json};

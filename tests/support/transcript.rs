@@ -25,6 +25,8 @@ pub struct Transcript {
     seconds: i64,
     rows: u64,
     requests: u64,
+    /// The id of the row that the next goes on from. Set it to an earlier one to rewind.
+    pub parent: Option<String>,
     usage: Value,
 }
 
@@ -43,16 +45,21 @@ impl Transcript {
             seconds: START_SECONDS,
             rows: 0,
             requests: 0,
+            parent: None,
             usage: Value::Null,
         }
     }
 
     pub fn row(&mut self, fields: Value) -> &mut Self {
         self.rows += 1;
-        let mut row =
-            json!({"parentUuid": null, "isSidechain": self.agent.is_some(), "agentId": self.agent});
+        let id = format!("{}-{}", self.session, self.rows);
+        let parent = match self.agent {
+            None => self.parent.replace(id.clone()),
+            Some(_) => None,
+        };
+        let mut row = json!({"parentUuid": parent, "isSidechain": self.agent.is_some(), "agentId": self.agent});
         let end = json!({
-            "uuid": format!("{}-{}", self.session, self.rows),
+            "uuid": id,
             "timestamp": jiff::Timestamp::from_second(self.seconds).unwrap(),
             "userType": "external", "cwd": self.cwd, "sessionId": self.session, "version": "2.1.200", "gitBranch": "main",
         });

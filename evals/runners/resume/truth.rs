@@ -3,8 +3,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::Value;
+
+static COMMIT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,40})\] ").unwrap());
+static PULL_REQUEST: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"https://github\.com/[\w.-]+/[\w.-]+/pull/\d+").unwrap());
 
 pub struct Prompt {
     pub line: Range<usize>,
@@ -30,10 +37,20 @@ pub struct Truth {
     /// Each edit that succeeded, at the end of its result's line.
     pub edits: Vec<(usize, String)>,
     pub compactions: Vec<usize>,
-    /// The main agent's reads and edits, as tool and file.
-    opened: Vec<(usize, String, String)>,
-    requests: Vec<(usize, String)>,
+    pub commits: Vec<(usize, String)>,
+    pub pull_requests: Vec<(usize, String)>,
+    /// All that the main thread's model wrote or was shown.
+    pub texts: Vec<(usize, Author, String)>,
+    pub requests: Vec<(usize, String)>,
     calls: HashMap<String, String>,
+    commands: HashMap<String, String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    Agent,
+    Summariser,
+    Other,
 }
 
 impl Truth {
@@ -79,7 +96,22 @@ impl Truth {
                 }));
             }
             Some("user" | "assistant") => {}
+            Some("attachment") if is_main => {
+                return (self.texts).push((
+                    line.start,
+                    Author::Other,
+                    strings(&record["attachment"]),
+                ));
+            }
             _ => return,
+        }
+        if is_main && content.is_string() | content.is_array() {
+            let author = match record["type"].as_str() {
+                Some("assistant") => Author::Agent,
+                _ if record["isCompactSummary"] == true => Author::Summariser,
+                _ => Author::Other,
+            };
+            self.texts.push((line.start, author, strings(content)));
         }
         for block in content.as_array().into_iter().flatten() {
             let file = word(&block["input"]["file_path"]) + &word(&block["input"]["notebook_path"]);
@@ -88,8 +120,20 @@ impl Truth {
             if is_edit {
                 self.calls.insert(word(&block["id"]), file.clone());
             }
-            if is_main && (is_edit || tool == "Read") {
-                self.opened.push((line.start, tool, file));
+            if tool == "Bash" {
+                (self.commands).insert(word(&block["id"]), word(&block["input"]["command"]));
+            }
+            if let Some(command) = self.commands.remove(&word(&block["tool_use_id"])) {
+                let output = strings(&block["content"]);
+                let commits = COMMIT
+                    .captures_iter(&output)
+                    .filter(|_| command.contains("git commit"));
+                (self.commits).extend(commits.map(|found| (line.end, found[1].to_owned())));
+                let opened = PULL_REQUEST
+                    .find_iter(&output)
+                    .filter(|_| command.contains("gh pr create"));
+                (self.pull_requests)
+                    .extend(opened.map(|found| (line.end, found.as_str().to_owned())));
             }
             if let Some(file) = self.calls.remove(&word(&block["tool_use_id"]))
                 && block["is_error"] != true
@@ -98,19 +142,28 @@ impl Truth {
             }
         }
     }
+}
 
-    /// The files read within some requests after `at` that had been read or edited before it.
-    pub fn opened_again(&self, at: usize, requests: usize) -> BTreeSet<&str> {
-        let mut later = self.requests.iter().filter(|(place, _)| *place > at);
-        let end = later.nth(requests).map_or(usize::MAX, |(place, _)| *place);
-        let was_known =
-            |file: &str| (self.opened.iter()).any(|(place, _, known)| *place < at && known == file);
-        (self.opened.iter())
-            .filter(|(place, tool, file)| {
-                (at..end).contains(place) && tool == "Read" && was_known(file)
-            })
-            .map(|(.., file)| file.as_str())
-            .collect()
+/// The text in a value, without ids and thinking.
+fn strings(value: &Value) -> String {
+    const SKIPPED: [&str; 6] = [
+        "id",
+        "tool_use_id",
+        "type",
+        "thinking",
+        "signature",
+        "source",
+    ];
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => Vec::from_iter(items.iter().map(strings)).join("\n"),
+        Value::Object(members) => {
+            let said = members
+                .iter()
+                .filter(|(key, _)| !SKIPPED.contains(&key.as_str()));
+            Vec::from_iter(said.map(|(_, value)| strings(value))).join("\n")
+        }
+        _ => String::new(),
     }
 }
 
@@ -121,9 +174,17 @@ fn typed(record: &Value) -> Option<String> {
     let mut texts =
         (content.as_str().into_iter()).chain(blocks.filter_map(|block| block["text"].as_str()));
     let is_own = |text: &&str| {
-        !["<", "[Request", "Caveat:", "Unknown s", "This session is"]
-            .iter()
-            .any(|start| text.trim_start().starts_with(start))
+        ![
+            "<",
+            "[Request",
+            "Caveat:",
+            "Unknown s",
+            "This session is",
+            "Operation stopped by hook",
+            "Tool loaded.",
+        ]
+        .iter()
+        .any(|start| text.trim_start().starts_with(start))
     };
     let is_flagged = record["isMeta"] == true || record["isCompactSummary"] == true;
     texts.find(is_own).filter(|_| !is_flagged).map(String::from)

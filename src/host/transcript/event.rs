@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::json::{Json, Text};
+use super::json::Json;
 use super::result::ToolResult;
+use super::text::Text;
 use super::tool::Call;
 pub(crate) use super::usage::Usage;
 use super::usage::tokens;
@@ -23,6 +24,7 @@ pub struct Row<'a> {
     pub(super) is_sidechain: bool,
     pub(super) is_by_mod: bool,
     pub(super) step: Step,
+    pub(super) offset: u64,
 }
 
 impl<'a> Row<'a> {
@@ -64,6 +66,11 @@ impl<'a> Row<'a> {
     /// The latest step so far. See [`Event::Rewind`].
     pub(crate) fn step(&self) -> Step {
         self.step
+    }
+
+    /// Where its line starts, in bytes of UTF-8.
+    pub fn offset(&self) -> u64 {
+        self.offset
     }
 
     /// Whether a mod wrote the row. Such an [`Event::Summary`] took no request to a model.

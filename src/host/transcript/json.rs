@@ -3,10 +3,11 @@
 //! Most of a transcript is long strings that no caller wants. `serde_json` stops at every escape
 //! in them; this stops only at their ends. It checks structure, not every token's spelling.
 
-use std::borrow::Cow;
 use std::fmt;
 
-use memchr::{memchr, memmem};
+use memchr::memchr;
+
+use super::text::{Text, unescape};
 
 /// A position in some JSON. Every method gives `None` on damage.
 pub(super) struct Cursor<'a> {
@@ -107,8 +108,13 @@ fn string_end(bytes: &[u8], at: usize) -> Option<usize> {
 
 #[inline(always)]
 fn first_quote(chunk: &[u8; 16]) -> Option<usize> {
+    first_of(b'"', chunk)
+}
+
+#[inline(always)]
+pub(super) fn first_of(byte: u8, chunk: &[u8; 16]) -> Option<usize> {
     const ONES: u128 = u128::from_le_bytes([1; 16]);
-    let word = u128::from_le_bytes(*chunk) ^ (ONES * u128::from(b'"'));
+    let word = u128::from_le_bytes(*chunk) ^ (ONES * u128::from(byte));
     let zeros = word.wrapping_sub(ONES) & !word & (ONES << 7);
     (zeros != 0).then(|| zeros.trailing_zeros() as usize / 8)
 }
@@ -286,137 +292,8 @@ impl<'a> Json<'a> {
     }
 }
 
-/// Text that is still as the transcript spells it. An absent field is empty text.
-#[derive(Clone, Copy)]
-pub enum Text<'a> {
-    #[doc(hidden)]
-    String(&'a [u8]),
-    /// An array of strings or of content blocks, whose texts are joined by line breaks.
-    #[doc(hidden)]
-    Blocks(&'a [u8]),
-}
-
-impl<'a> Text<'a> {
-    /// The text itself, borrowed if it has no escapes. Invalid characters become U+FFFD.
-    pub fn decode(self) -> Cow<'a, str> {
-        match self {
-            Self::String(body) => unescape(body),
-            Self::Blocks(_) => {
-                Cow::Owned(self.parts().map(unescape).collect::<Vec<_>>().join("\n"))
-            }
-        }
-    }
-
-    /// About its first `bytes` bytes, at a cost that does not grow with the rest.
-    pub fn head(self, bytes: usize) -> Cow<'a, str> {
-        let body = self.first();
-        if body.len() <= bytes {
-            return unescape(body);
-        }
-        let mut head = unescape(&body[..bytes]).into_owned();
-        head.truncate(head.trim_end_matches(char::REPLACEMENT_CHARACTER).len());
-        Cow::Owned(head)
-    }
-
-    /// Its length before decoding: a little more than the decoded length in bytes.
-    pub fn size(self) -> usize {
-        match self {
-            Self::String(body) => body.len(),
-            Self::Blocks(_) => self.parts().map(<[u8]>::len).sum(),
-        }
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.size() == 0
-    }
-
-    /// `start` must be ASCII with no quote, backslash or control character.
-    pub fn starts_with(self, start: &str) -> bool {
-        self.first().starts_with(start.as_bytes())
-    }
-
-    /// `part` must be ASCII with no quote, backslash or control character.
-    pub fn contains(self, part: &str) -> bool {
-        match self {
-            Self::String(body) => memmem::find(body, part.as_bytes()).is_some(),
-            Self::Blocks(_) => self.parts().any(|body| Self::String(body).contains(part)),
-        }
-    }
-
-    /// Equal for texts that are spelled alike, with no decoding.
-    pub fn digest(self) -> u64 {
-        let (Self::String(raw) | Self::Blocks(raw)) = self;
-        xxhash_rust::xxh3::xxh3_64(raw)
-    }
-
-    /// The undecoded body of its first part.
-    pub(super) fn first(self) -> &'a [u8] {
-        match self {
-            Self::String(body) => body,
-            Self::Blocks(_) => self.parts().next().unwrap_or_default(),
-        }
-    }
-
-    pub(super) fn parts(self) -> impl Iterator<Item = &'a [u8]> {
-        let (whole, blocks) = match self {
-            Self::String(body) => (Some(body), Vec::new()),
-            Self::Blocks(raw) => (None, Json(raw).items()),
-        };
-        let texts = blocks.into_iter().map(|block| match block.0 {
-            [b'{', ..] => block.get("text").body(),
-            _ => block.body(),
-        });
-        whole
-            .into_iter()
-            .chain(texts.filter(|body| !body.is_empty()))
-    }
-}
-
-impl fmt::Debug for Text<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.decode().fmt(formatter)
-    }
-}
-
 impl fmt::Debug for Json<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&String::from_utf8_lossy(self.0))
-    }
-}
-
-/// `serde_json` refuses half a surrogate pair, which the client writes when it cuts text short.
-fn unescape(body: &[u8]) -> Cow<'_, str> {
-    let (source, _) = encoding_rs::UTF_8.decode_without_bom_handling(body);
-    if memchr(b'\\', body).is_none() {
-        return source;
-    }
-    let mut text = String::with_capacity(source.len());
-    let mut rest = &*source;
-    while let Some(slash) = memchr(b'\\', rest.as_bytes()) {
-        text.push_str(&rest[..slash]);
-        let (character, length) = escaped(&rest[slash..]);
-        text.push(character);
-        rest = rest.get(slash + length..).unwrap_or_default();
-    }
-    text.push_str(rest);
-    Cow::Owned(text)
-}
-
-/// The character of the escape that `text` starts with, and the escape's length.
-fn escaped(text: &str) -> (char, usize) {
-    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    match text.as_bytes().get(1) {
-        Some(b'n') => ('\n', 2),
-        Some(b't') => ('\t', 2),
-        Some(b'r') => ('\r', 2),
-        Some(b'b') => ('\u{8}', 2),
-        Some(b'f') => ('\u{c}', 2),
-        Some(&byte @ (b'"' | b'\\' | b'/')) => (char::from(byte), 2),
-        _ => match char::decode_utf16([0, 6].into_iter().map_while(unit)).next() {
-            Some(Ok(character)) => (character, 6 * character.len_utf16()),
-            Some(Err(_)) => (char::REPLACEMENT_CHARACTER, 6),
-            None if text.len() < 6 => (char::REPLACEMENT_CHARACTER, text.len()),
-            None => (char::REPLACEMENT_CHARACTER, 1),
-        },
     }
 }

@@ -44,19 +44,22 @@ impl Lineage {
         let original = Some(record.original).filter(|id| id.exists());
         let id = original.unwrap_or(record.uuid);
         let is_rewritten = !self.seen.insert(xxh3_64_with_seed(id.0, content));
-        let is_copy = original.is_some() && self.steps.contains_key(&xxh3_64(id.0));
+        let is_copy = original.is_some() && self.step_of(id.body()).is_some();
         // Responses are told apart by their own id.
         let is_alike = record.kind != b"assistant" && !self.seen.insert(content);
         is_rewritten || is_copy || (is_alike && self.is_compacting)
     }
 
+    pub fn step_of(&self, id: &[u8]) -> Option<Step> {
+        self.steps.get(&xxh3_64(id)).copied()
+    }
+
     /// Places a row of the main thread. Gives the step that it goes back to, if it does.
     pub fn place(&mut self, record: &Record, role: Role) -> Option<Step> {
         let latest = self.step;
-        let known = || self.steps.get(&xxh3_64(record.parent.0)).copied();
         let parent = match role {
             Role::Follower => latest,
-            _ if record.parent.exists() => known().unwrap_or(latest),
+            _ if record.parent.exists() => self.step_of(record.parent.body()).unwrap_or(latest),
             // With no parent, only the client's own count shows that it started over.
             Role::Step if record.position.get("turnIndex").count() == Some(1) => 0,
             _ => latest,
@@ -65,14 +68,14 @@ impl Lineage {
         self.step += Step::from(is_step);
         if record.uuid.exists() {
             let step = if is_step { self.step } else { parent };
-            self.steps.insert(xxh3_64(record.uuid.0), step);
+            self.steps.insert(xxh3_64(record.uuid.body()), step);
         }
         (is_step && parent != latest).then_some(parent)
     }
 
     /// Places a repeated row. One with its old id keeps its old place.
     pub fn place_repeat(&mut self, record: &Record) {
-        (self.steps.entry(xxh3_64(record.uuid.0))).or_insert(self.step);
+        (self.steps.entry(xxh3_64(record.uuid.body()))).or_insert(self.step);
     }
 }
 

@@ -30,6 +30,7 @@ mod stream;
 mod tail;
 #[cfg(test)]
 mod tests;
+mod text;
 mod tool;
 mod usage;
 mod user;
@@ -48,12 +49,15 @@ pub(crate) use find::{
     NoTranscripts, by_id, default_folder, is_transcript, newest, side_calls_file,
 };
 pub use find::{find, parent_transcript, project_folder, subagent_files};
-pub use json::Text;
 pub use result::{Outcome, ToolResult};
+pub(crate) use result::{is_report, without_reminder};
 pub(crate) use tail::Latest;
 pub use tail::{latest, touched_files};
+pub(crate) use text::OwnedText;
+pub use text::Text;
 pub(crate) use tool::Todo;
 pub use tool::{Call, Input};
+pub(crate) use user::{notification_gist, without_plan_advice};
 
 use stream::Stream;
 
@@ -78,14 +82,26 @@ pub fn read(path: &Path, visit: impl FnMut(&Row, Event)) -> io::Result<Stats> {
 }
 
 /// As [`read`], for any source.
-pub fn read_from(source: impl Read, mut visit: impl FnMut(&Row, Event)) -> io::Result<Stats> {
-    let mut utf8 = DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .build(source);
-    pump(&mut utf8, &mut visit)
+pub fn read_from(mut source: impl Read, mut visit: impl FnMut(&Row, Event)) -> io::Result<Stats> {
+    Ok(pump(&mut source, &mut visit)?.stats)
 }
 
-fn pump(source: &mut dyn Read, visit: &mut dyn FnMut(&Row, Event)) -> io::Result<Stats> {
+/// As [`read`], for a conversation whose client now holds the rows with the ids in `history`. A
+/// rewind leaves no trace in the file until the next prompt, but these show it. Also gives how
+/// many of them the file reaches, since the client writes with a delay.
+pub(crate) fn read_history(
+    path: &Path,
+    history: &[&str],
+    mut visit: impl FnMut(&Row, Event),
+) -> io::Result<(Stats, usize)> {
+    let stream = pump(&mut File::open(path)?, &mut visit)?;
+    Ok((stream.stats, stream.end_with(history, &mut visit)))
+}
+
+fn pump(source: &mut dyn Read, visit: &mut dyn FnMut(&Row, Event)) -> io::Result<Stream> {
+    let mut source = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .build(source);
     let mut stream = Stream::new();
     let mut buffer = vec![0; BUFFER_BYTES];
     let mut held = 0;
@@ -104,17 +120,18 @@ fn pump(source: &mut dyn Read, visit: &mut dyn FnMut(&Row, Event)) -> io::Result
             Err(error) if error.kind() == ErrorKind::Interrupted => continue,
             other => other?,
         };
+        let offset = stream.stats.bytes - held as u64;
         if count == 0 {
             if !is_overlong {
-                stream.line(&buffer[..held], visit);
+                stream.line(&buffer[..held], offset, visit);
             }
-            return Ok(stream.stats);
+            return Ok(stream);
         }
         stream.stats.bytes += count as u64;
         let mut start = 0;
         for end in memchr::memchr2_iter(b'\n', b'\r', &buffer[held..held + count]) {
             if !std::mem::take(&mut is_overlong) {
-                stream.line(&buffer[start..held + end], visit);
+                stream.line(&buffer[start..held + end], offset + start as u64, visit);
             }
             start = held + end + 1;
         }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::path::Path;
 
-use super::json::{Json, Text};
+use super::json::Json;
+use super::text::Text;
 use super::tool::identifier;
 
 #[derive(Clone, Copy, Debug)]
@@ -242,16 +243,57 @@ impl<'a> ToolResult<'a> {
         Some(words.trim().to_owned()).filter(|words| !words.is_empty())
     }
 
-    /// Each question put to the user, with the answer.
-    pub(crate) fn answers(&self) -> Vec<(Text<'a>, Text<'a>)> {
-        let answers = self.details.get("answers").members().into_iter();
-        answers
-            .map(|(question, answer)| (question, answer.text()))
+    /// Each question put to the user, with the answer and any note that they added to it.
+    pub(crate) fn answers(&self) -> Vec<(String, String)> {
+        let [answers, annotations] = self.details.pick(["answers", "annotations"]);
+        let notes = annotations.members();
+        let answer = |(question, answer): (Text, Json)| {
+            let own = notes
+                .iter()
+                .find(|(about, _)| about.digest() == question.digest());
+            let note = own.map(|(_, annotation)| annotation.get("notes").text().decode());
+            let answer = format!("{}\n{}", answer.text().decode(), note.unwrap_or_default());
+            (question.decode().into(), answer.trim_end().into())
+        };
+        if answers.exists() {
+            return answers.members().into_iter().map(answer).collect();
+        }
+        // With no details, the text has them as `"question"="answer"`.
+        let text = self.text.decode();
+        let pairs = text
+            .split_once(": \"")
+            .and_then(|(_, pairs)| pairs.rsplit_once('"'));
+        let pairs = pairs
+            .into_iter()
+            .flat_map(|(pairs, _)| pairs.split("\", \""));
+        let pairs = pairs.filter_map(|pair| pair.split_once("\"=\""));
+        pairs
+            .map(|(question, answer)| (question.into(), answer.into()))
             .collect()
+    }
+
+    /// Whether its details say that it is a subagent's report. See also [`is_report`].
+    pub(crate) fn is_report(&self) -> bool {
+        self.details.0.starts_with(b"{\"status\":\"completed\"")
     }
 
     /// The plan that the user approved.
     pub fn plan(&self) -> Text<'a> {
         self.details.get("plan").text()
     }
+}
+
+/// Whether `result`, of a call to `tool`, is what a subagent reported.
+pub(crate) fn is_report(tool: &str, result: &ToolResult) -> bool {
+    match tool {
+        "Agent" | "Task" => !result.text.starts_with("Async agent launched"),
+        "TaskOutput" => result.text.head(300).contains("<task_type>local_agent"),
+        _ => false,
+    }
+}
+
+/// A result without the reminder that the client can add below it.
+pub(crate) fn without_reminder(result: &str) -> &str {
+    let rest = result.trim_end().strip_suffix("</system-reminder>");
+    (rest.and_then(|rest| rest.rsplit_once("<system-reminder>"))).map_or(result, |(own, _)| own)
 }

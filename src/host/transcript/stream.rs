@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::event::{Attachment, Compaction, Event, Hook, Injected, Origin, Request, Row, Usage};
-use super::json::{Cursor, Json, Text};
+use super::json::{Cursor, Json};
 use super::lineage::{Lineage, Role};
 use super::record::{Parsed, Record};
 use super::result::ToolResult;
+use super::text::Text;
 use super::tool::Call;
 use super::{Stats, usage, user};
 
@@ -53,14 +54,14 @@ impl Stream {
         }
     }
 
-    pub fn line(&mut self, line: &[u8], visit: Visit) {
+    pub fn line(&mut self, line: &[u8], offset: u64, visit: Visit) {
         let mut rest = line
             .strip_prefix(b"\xef\xbb\xbf")
             .unwrap_or(line)
             .trim_ascii();
         let mut is_damaged = false;
         while !rest.is_empty() {
-            if let Some(after) = self.record(rest, visit) {
+            if let Some(after) = self.record(rest, offset, visit) {
                 self.stats.records += 1;
                 rest = after.trim_ascii_start();
             } else if std::mem::replace(&mut is_damaged, true) {
@@ -74,10 +75,30 @@ impl Stream {
         self.stats.damaged += u64::from(is_damaged);
     }
 
+    /// Goes back to the last row of `history` that the file has. Gives how many rows that makes.
+    pub fn end_with(&self, history: &[&str], visit: Visit) -> usize {
+        let known = |(at, id): (usize, &&str)| Some((at, self.lineage.step_of(id.as_bytes())?));
+        let Some((at, parent)) = history.iter().enumerate().rev().find_map(known) else {
+            return 0;
+        };
+        if parent != self.lineage.step {
+            let step = self.lineage.step + 1;
+            visit(
+                &Row {
+                    step,
+                    ..Row::default()
+                },
+                Event::Rewind(parent),
+            );
+        }
+        at + 1
+    }
+
     /// Reads the record that `bytes` start with, and gives what follows it.
-    fn record<'a>(&mut self, bytes: &'a [u8], visit: Visit) -> Option<&'a [u8]> {
+    fn record<'a>(&mut self, bytes: &'a [u8], offset: u64, visit: Visit) -> Option<&'a [u8]> {
         let mut cursor = Cursor::new(bytes);
         let mut record = Record::default();
+        record.row.offset = offset;
         let parsed = record.parse(&mut cursor);
         if matches!(parsed, Parsed::Unwanted) && record.uuid.exists() {
             self.place(&mut record, Role::Link, visit);

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::json::{Json, Text};
+use super::json::Json;
+use super::text::Text;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Call<'a> {
@@ -193,6 +194,21 @@ impl<'a> Call<'a> {
             Text::String(self.input.0)
         } else {
             target
+        }
+    }
+
+    /// As [`Self::target`], for a reader: what says most about a call of any other tool.
+    pub(crate) fn subject(&self) -> Cow<'a, str> {
+        let named = match self.name {
+            "Agent" | "Task" => self.argument("description"),
+            "Skill" => self.argument("skill"),
+            "TaskCreate" => self.argument("subject"),
+            "TodoWrite" | "ExitPlanMode" | "AskUserQuestion" => return Cow::Borrowed(""),
+            _ => self.target(),
+        };
+        match named {
+            Text::String(all) if all == self.input.0 => self.text().into(),
+            named => named.decode(),
         }
     }
 

@@ -3,8 +3,9 @@
 use memchr::memmem;
 
 use super::event::{Command, Event, Injected, Origin, Prompt, Row};
-use super::json::Text;
+use super::text::Text;
 
+const SKILL: &str = "Base directory for this skill:";
 /// How the client's own messages begin.
 const OPENINGS: [(&str, Injected); 19] = [
     ("[Request interrupted", Injected::Interruption),
@@ -20,7 +21,7 @@ const OPENINGS: [(&str, Injected); 19] = [
     ("Unknown slash command: ", Injected::Local),
     ("Unknown skill: ", Injected::Local),
     ("Caveat: The messages below were generated", Injected::Meta),
-    ("Base directory for this skill:", Injected::Meta),
+    (SKILL, Injected::Meta),
     ("Operation stopped by hook", Injected::Meta),
     ("Stop hook feedback:", Injected::Meta),
     ("Tool loaded.", Injected::Meta),
@@ -83,6 +84,86 @@ pub(super) fn command(body: &[u8]) -> Option<Command<'_>> {
         // own, only `/goal` sets the agent to work.
         is_local: body.starts_with(b"<command-name>") && name != b"/goal",
     })
+}
+
+/// What the client writes below a plan that it hands to a fresh conversation.
+const PLAN_ADVICE: [(&str, &str); 2] = [
+    (
+        "If you need specific details from before exiting plan mode",
+        ".jsonl",
+    ),
+    ("If this plan can be broken down", "parallelize the work."),
+];
+
+/// A prompt that hands over an approved plan, without the client's advice. `None` for any other.
+pub(crate) fn without_plan_advice(prompt: &str) -> Option<String> {
+    let mut prompt = prompt
+        .contains("Implement the following plan:")
+        .then(|| prompt.to_owned())?;
+    for (start, end) in PLAN_ADVICE {
+        let Some(at) = prompt.rfind(start) else {
+            continue;
+        };
+        let line = prompt[at..].lines().next().unwrap_or_default();
+        if let Some(length) = line.find(end) {
+            prompt.replace_range(prompt[..at].trim_end().len()..at + length + end.len(), "\n");
+        }
+    }
+    Some(prompt)
+}
+
+/// A notification without the client's bookkeeping: what ended, and its report or its output's path.
+pub(crate) fn notification_gist(notification: &str) -> String {
+    let part = |name: &str| {
+        let (_, rest) = notification.split_once(&format!("<{name}>"))?;
+        Some(rest.rsplit_once(&format!("</{name}>"))?.0)
+    };
+    match (
+        part("summary"),
+        part("result").or_else(|| part("output-file")),
+    ) {
+        (Some(summary), Some(detail)) => format!("{summary}\n{detail}"),
+        _ => notification.to_owned(),
+    }
+}
+
+/// Questions about [`Event::Injected`] text.
+impl Text<'_> {
+    /// Whether it is a skill's text. That of a command has no such mark.
+    pub(crate) fn opens_skill(self) -> bool {
+        self.starts_with(SKILL)
+    }
+
+    /// Whether it is a reminder, a caveat or an image's place, and so no skill or command.
+    pub(crate) fn is_clients_note(self) -> bool {
+        let openings = OPENINGS.iter().map(|(start, _)| start);
+        let mut notes = openings.chain(PREAMBLES.iter().map(|(start, _)| start));
+        notes.any(|start| *start != SKILL && self.starts_with(start))
+    }
+
+    /// A `!` command or a `#` note, as the user typed it.
+    pub(crate) fn typed_locally(self) -> Option<String> {
+        let typed =
+            |(sign, name): (&str, &str)| Some(format!("{sign} {}", self.element(name)?.decode()));
+        [("!", "bash-input"), ("#", "user-memory-input")]
+            .into_iter()
+            .find_map(typed)
+    }
+
+    /// What a `!` command printed: its output, or else its errors.
+    pub(crate) fn shell_output(self) -> Option<Self> {
+        let printed = |name| self.element(name).filter(|text| !text.is_empty());
+        ["bash-stdout", "bash-stderr"].into_iter().find_map(printed)
+    }
+
+    fn element(self, name: &str) -> Option<Self> {
+        let (open, close) = (format!("<{name}>"), format!("</{name}>"));
+        let body = self.first();
+        // Output can hold a tag too, so only the row's own first one says what it is.
+        let is_output = body.starts_with(b"<bash-std") && name.starts_with("bash-std");
+        let own = (is_output || body.starts_with(open.as_bytes())).then_some(body)?;
+        between(own, open.as_bytes(), close.as_bytes()).map(Text::String)
+    }
 }
 
 fn between<'a>(body: &'a [u8], open: &[u8], close: &[u8]) -> Option<&'a [u8]> {

@@ -2,32 +2,35 @@
 
 use std::collections::BTreeMap;
 
-use super::sheet::{Item, Section, Sheet, chars};
+use super::room::{Room, Size, chars};
 
-/// Where the list cannot be whole anyway, the user's words get this much of the room.
-const WORDS_RESERVE: usize = 2_500;
+/// A shorter form of the list is used where that leaves this much to the rest of the packet.
+const RESERVE: usize = 3_500;
 
-/// Adds `files`, which are ordered latest first. `wanted` is the room that the user's words need.
-pub(super) fn add(sheet: &mut Sheet, files: &[String], wanted: usize) {
+/// The line that lists `files`, which are ordered latest first.
+pub(super) fn line(files: &[String], room: &mut Room) -> String {
     if files.is_empty() {
-        return;
+        return String::new();
     }
-    let heading = format!("Edited files ({}): ", files.len());
-    let room = sheet.chars_left().saturating_sub(heading.len() + 1);
-    let shared = room - wanted.min(WORDS_RESERVE).min(room / 2);
+    let heading = format!("\nEdited files ({}): ", files.len());
+    let all = room.left.chars.saturating_sub(heading.len());
+    let shared = all - RESERVE.min(all / 2);
     let mut sorted: Vec<&str> = files.iter().map(String::as_str).collect();
     sorted.sort_unstable();
     let mut list = sorted.join(", ");
     if chars(&list) > shared {
         list = by_folder(files);
     }
-    if chars(&list) > room {
-        let counts: Vec<usize> = (1..=files.len().min(room)).collect();
-        let kept = counts.partition_point(|&count| chars(&by_folder(&files[..count])) <= shared);
+    let mut kept = files.len();
+    if chars(&list) > all {
+        let counts: Vec<usize> = (1..=files.len().min(all)).collect();
+        kept = counts.partition_point(|&count| chars(&by_folder(&files[..count])) <= shared);
         list = by_folder(&files[..kept]);
-        sheet.omit(Section::Edited, "edited files", files.len() - kept);
     }
-    sheet.insist([Item::new(Section::Edited, 0, "file lists", heading + &list)]);
+    let line = Some(heading + &list).filter(|line| room.take(Size::of(line)));
+    let shown = line.as_ref().map_or(0, |_| kept);
+    room.omit(["N edited file", "N edited files"], files.len() - shown);
+    line.unwrap_or_default()
 }
 
 /// `src/{a.rs,b.rs}, README.md`

@@ -1,107 +1,62 @@
-//! The resume packet: the work, laid out by priority within a budget.
+//! The resume packet: what the user typed, and where the work stands.
 //!
-//! A packet states facts and quotes people. It gives no orders of its own.
+//! A packet states facts and quotes people. It gives no orders of its own. Everything goes in that
+//! there is room for, so the order below matters only once a packet is full.
 
 mod edited;
-mod said;
-mod sheet;
+mod prompts;
+mod room;
+mod state;
+
+use std::io;
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::notes::Note;
-use super::words;
-use super::work::{Said, Work};
+use super::work::Work;
 use crate::config::Config;
+use crate::host::transcript::{self, Event};
 use crate::tokens;
-use said::Quotes;
-use sheet::{Item, MAX_CHARS, Section, Sheet};
+use prompts::Prompts;
+use room::{Room, Size};
+use state::State;
 
 const TITLE: &str = "Resume packet (tare), from the transcript. #N is the user's Nth prompt; \
     later words override earlier ones, and earlier requests may be done.";
-/// How much of the goal, and of the current request, is quoted at the default budget.
-const REQUEST_BYTES: usize = 420;
-const MIN_REQUEST_BYTES: usize = 140;
-const MAX_TASKS_IN_HAND: usize = 3;
-const MAX_REMARKS: usize = 8;
-const MAX_FILES_IN_USE: usize = 16;
 
 #[derive(Debug, Serialize)]
 pub struct Packet {
     pub text: String,
     /// An estimate.
     pub tokens: usize,
-    /// How many items there was no room for.
+    /// How many items were left out or cut.
     pub omitted: usize,
 }
 
-/// Lays out `work` and the pinned `notes` in about `budget` tokens. The user's rules and facts may
-/// go past the default budget or a larger one; a smaller one holds them too.
+/// Lays out `work` and the pinned `notes` in `budget` tokens. Only the start of the first and the
+/// latest prompt, the task in hand, the latest decision, pins and edited files may go past it.
 pub fn packet(work: &Work, notes: &[Note], budget: usize) -> Packet {
-    let default = Config::default().resume_budget;
-    let request_bytes = (REQUEST_BYTES.saturating_mul(budget) / default)
-        .clamp(MIN_REQUEST_BYTES, 2 * REQUEST_BYTES);
-    let words_budget = if budget < default { budget } else { usize::MAX };
-    let mut sheet = Sheet::new(TITLE);
-    let dialogue = &work.dialogue;
-    let quotes = Quotes::of(dialogue, request_bytes);
-    let (in_hand, open) = tasks(work);
-    let pins =
-        (notes.iter().filter(|note| note.pinned)).map(|note| words::quote(&note.text, MAX_CHARS));
+    let room = &mut Room::new(budget);
+    room.take(Size::of(TITLE));
+    let mut prompts = Prompts::of(work);
+    prompts.add_first_and_latest(room, budget);
+    let mut state = State::always_kept(work, notes, room);
+    (room.is_insisting, room.is_full) = (false, false);
 
-    sheet.insist(quotes.always);
-    sheet.insist(items(Section::InHand, "tasks", in_hand));
-    sheet.insist(items(Section::Pins, "pinned notes", pins));
-    let length = |item: &Item| item.text.len() + item.label.len() + 1;
-    let wanted = quotes.rules.iter().map(length).sum();
-    edited::add(&mut sheet, &work.files.edited(), wanted);
-    sheet.omit(Section::Dialogue, "statements", dialogue.forgotten);
-    sheet.fill(quotes.rules, words_budget);
+    room.with_half(|room| prompts.add_first_rules(room));
+    state.add_progress(room);
+    prompts.add_the_rest(room);
+    state.add_details(room);
 
-    let next = (dialogue.next_step.as_ref().map(Said::text))
-        .or_else(|| dialogue.last_words().filter(|_| open.is_empty()));
-    let next = next.filter(|text| !sheet.says(text));
-    sheet.fill(items(Section::Tasks, "tasks", open), budget);
-    let lead = if dialogue.next_step.is_some() {
-        "The agent planned"
+    let body = prompts.finish(room) + &state.finish(room);
+    let (footer, omitted) = room.footer();
+    let body = if body.is_empty() {
+        "\nThe transcript records no work."
     } else {
-        "The agent last said"
+        &body
     };
-    sheet.fill(
-        items(
-            Section::Check,
-            "next steps",
-            next.map(|text| format!("{lead}: {text}")),
-        ),
-        budget,
-    );
-    sheet.fill(last_check(work), budget);
-    let dead_ends = dialogue
-        .dead_ends
-        .iter()
-        .rev()
-        .filter(|said| !sheet.says(&said.text()));
-    let failed = work.commands.failed.iter().rev().map(|run| run.in_brief());
-    let failures: Vec<String> = (dead_ends
-        .map(|end| format!("{}: {}", said::source(end), end.text())))
-    .chain(failed)
-    .collect();
-    sheet.fill(items(Section::Failed, "failures", failures), budget);
-    sheet.fill(
-        items(
-            Section::InUse,
-            "read files",
-            work.files.in_use().take(MAX_FILES_IN_USE),
-        ),
-        budget,
-    );
-    sheet.fill(quotes.decisions, budget);
-    let unshown = quotes.remarks.len().saturating_sub(MAX_REMARKS);
-    sheet.fill(quotes.remarks.into_iter().take(MAX_REMARKS), budget);
-    sheet.omit(Section::Dialogue, "remarks", unshown);
-
-    sheet.omit(Section::InUse, "unreadable transcript lines", work.damaged);
-
-    let (text, omitted) = sheet.finish();
+    let text = [TITLE, body, &footer].concat();
     Packet {
         tokens: tokens::estimate(&text),
         text,
@@ -109,39 +64,33 @@ pub fn packet(work: &Work, notes: &[Note], budget: usize) -> Packet {
     }
 }
 
-fn items(
-    section: Section,
-    kind: &'static str,
-    texts: impl IntoIterator<Item = String>,
-) -> impl Iterator<Item = Item> {
-    (texts.into_iter().enumerate()).map(move |(order, text)| Item::new(section, order, kind, text))
+/// The packet as it stood at each compaction in a transcript, without notes and subagents' files.
+/// It is empty where the compaction was answered with a record.
+pub fn packets_at_compactions(path: &Path, config: &Config) -> io::Result<Vec<String>> {
+    let (mut work, mut packets) = (Work::default(), Vec::new());
+    transcript::read(path, |row, event| {
+        work.see(row, event);
+        match event {
+            Event::Compaction(_) if row.is_main() => {
+                work.drop_rewound();
+                let text =
+                    (!work.is_empty()).then(|| packet(&work, &[], config.resume_budget).text);
+                packets.push(text.unwrap_or_default());
+            }
+            Event::Summary(_) if row.is_by_mod() => {
+                packets.iter_mut().rev().take(1).for_each(String::clear)
+            }
+            _ => {}
+        }
+    })?;
+    Ok(packets)
 }
 
-/// The line for the task in hand, and the other open tasks.
-fn tasks(work: &Work) -> (Option<String>, Vec<String>) {
-    let mut open: Vec<_> = work.tasks.open().collect();
-    open.sort_by_key(|task| !task.is_started);
-    let started = open.iter().filter(|task| task.is_started).count();
-    let mut texts: Vec<String> = open.iter().map(|task| task.text.clone()).collect();
-    let rest = texts.split_off(started.clamp(1, MAX_TASKS_IN_HAND).min(texts.len()));
-    let name = if started > 0 {
-        "Task in hand"
-    } else {
-        "Next task"
-    };
-    (
-        (!texts.is_empty()).then(|| format!("{name}: {}", texts.join("; "))),
-        rest,
-    )
-}
-
-fn last_check(work: &Work) -> Option<Item> {
-    let run = work.commands.last_check.as_ref()?;
-    let when = if work.files.last_edit > run.clock {
-        ", before the latest edit"
-    } else {
-        ""
-    };
-    let text = format!("Last test or build{when}: {}", run.in_full());
-    Some(Item::new(Section::Check, 1, "test results", text))
+/// The lines of a packet that say where the work stands, less those that quote the agent.
+pub(super) fn state_lines(work: &Work, notes: &[Note]) -> String {
+    let room = &mut Room::new(usize::MAX);
+    let mut state = State::always_kept(work, notes, room);
+    state.add_progress(room);
+    state.forget_quotations();
+    state.finish(room) + &room.footer().0
 }

@@ -1,290 +1,139 @@
-//! What the wording of one sentence gives away.
+//! What the wording of a sentence gives away. This only ranks what a full packet keeps of the
+//! user's words, and finds the little that it quotes of the agent's.
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use xxhash_rust::xxh3::xxh3_64;
+use aho_corasick::AhoCorasick;
 
-use super::vocabulary::{self, Kind};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Cue {
-    /// It takes something back, even when put as a question.
-    Retraction,
-    Change,
-    /// It lays down a rule, even when put as a question.
-    FirmRule,
-    Rule,
-    /// "always" or "never", which make a rule unless they describe what a program does.
-    Frequency,
-    Description,
-    /// It asks for something to be kept in mind.
-    Memo,
-    /// It names a list that follows.
-    List,
-    Personal,
-    /// It says what something is.
-    Statement,
-    /// It points at something said just before, and means little without it.
-    Pointer,
-    Question,
-    Request,
-    /// A request that says how things should be.
-    Wish,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::resume) enum Cue {
+    /// It lays down a rule, changes one, or asks for something to be kept in mind.
+    Standing,
+    Decision,
+    DeadEnd,
+    /// It supposes, and so reports nothing that happened.
+    Hedge,
 }
 
-/// Phrases in lower case, without apostrophes, between `|`. `^` is the start of a clause and `$`
-/// its end.
+/// Phrases in lower case, without apostrophes, between `|`. `^` is the start of a clause.
 #[rustfmt::skip]
-const PHRASES: [(Cue, &str); 14] = [
-    (Cue::Retraction, "^ actually|scratch that|changed my mind|change of plan|change of plans|\
-        second thought|second thoughts|never mind|nevermind|^ correction|take that back|\
-        i was wrong|i misspoke|i meant|disregard|^ forget|ignore what i|ignore my|ignore that|\
-        i said earlier|i said before|earlier i said|strike that|on reflection"),
-    (Cue::Change, "instead $|instead of|no longer|anymore|any more $|after all|^ update $|\
-        moved to|changed to|pushed to|postponed|rescheduled|^ switch to|lets switch|switching to|\
-        go back to|you can now|you may now|now allowed|fine now|ok now|okay now|make that|\
-        ^ rather than|is now"),
-    (Cue::FirmRule, "please dont|please do not|please never|please always|from now on|from here on|\
-        going forward|under no circumstances|whatever you do|for the rest of|^ never|^ always|\
-        without touching|without changing|without modifying|without breaking|without adding|\
-        but dont|but do not|but never"),
-    (Cue::Rule, "^ dont|^ do not|and dont|and do not|so dont|must|mustnt|should not|shouldnt|\
-        should never|should always|may not|make sure|be sure|^ ensure|^ avoid|to avoid using|^ only|\
-        only use|use only|only ever|^ keep|^ no|^ use|^ stop|^ leave|^ stay|^ stick|stick to|\
-        stick with|prefer|prefers|preferred|preference|id rather|i would rather|i like|i love|i hate|\
-        i dislike|i dont like|i do not like|i cant stand|i dont want|i do not want|we dont want|\
-        we dont use|we do not|we cant use|we cannot|we use|we only|i only|i always|i never|we always|\
-        we never|you cant|you cannot|off limits|hands off|not allowed|not to be|forbidden|banned|\
-        mandatory|is required|are required|non negotiable|is frozen|are frozen|whenever|every time|\
-        each time|at all times|in future|in the future|has to|have to be|have to stay|to stay|\
-        to remain|should stay|should remain|no more than|at most|at least|^ rule|^ constraint|\
-        ^ requirement|^ important|convention|policy|^ ask me|^ ask before|^ ask first|check with me|\
-        ^ call me|^ address me|^ answer in|^ reply in|^ respond in|^ write in|^ refer to|before you|\
-        before committing|before pushing|before every|before each|after every|after each|^ all|\
-        ^ every|^ be careful|^ be brief|^ be concise|^ try not|^ refrain|^ treat|\
-        nunca|siempre|sempre|jamais|toujours|niemals|nie|immer|никогда|всегда"),
-    (Cue::Frequency, "always|never"),
-    (Cue::Description, "it always|it never|is always|is never|are always|are never|was never|\
-        were never|was always|its always|its never|this always|this never|that never|that always|\
-        never gets|never got|never used|never called|never read|ive never|have never|has never"),
-    (Cue::Memo, "^ remember|to remember|you remember|should remember|and remember|memorize|memorise|in mind|fyi|btw|by the way|for the record|for reference|\
-        future reference|for later|for context|for your information|^ note|note that|take note|\
-        make a note|dont forget|do not forget|before i forget|heads up|so you know|you should know|\
-        ^ ps|^ unrelated|side note|^ aside|an aside|^ fact|^ facts|fun fact|^ reminder|in case i|\
-        in case you|in case it|ask you later|incidentally|off topic|^ nb|hold on to|hold onto|jot"),
-    (Cue::List, "rules|constraints|requirements|preferences|conventions|guidelines|facts|details|\
-        things to|these|the following|background|notes"),
-    (Cue::Personal, "my|our|mine|^ i am|^ im|i live|i work|i was born|i have a|i drive|i own|\
-        i go by|we are|^ were|we call|we have a"),
-    (Cue::Statement, "is|are|was|were|will be|called|named|equals|has|lives|owns|runs on|goes by|due|\
-        starts|ends|expires|ships|costs|belongs|takes place|happens"),
-    (Cue::Pointer, "^ it|^ its|^ this|^ that|^ thats|^ there|^ theres|^ they|^ these|^ those|^ which|\
-        ^ if|^ because|^ i think|^ i guess|^ i feel|^ i wonder|^ maybe|^ seems|^ looks|^ still"),
-    (Cue::Question, "^ can you|^ can we|^ could you|^ could we|^ would you|^ should we|^ should i|\
-        ^ do you|^ do we|^ does it|^ did you|^ is it|^ is there|^ are there|^ why|^ how do|\
-        ^ how does|^ how can|^ how about|^ what about|^ what is|^ whats|^ what do"),
-    (Cue::Request, "^ lets|^ let us|i want|id like|i would like|i need|we need|we want|need you to|\
-        your task|your job|the task|^ task|^ goal|the goal|our goal|my goal|^ help|^ have a look|\
-        can you|could you|^ go ahead|^ we should|^ we have to|^ time to"),
-    (Cue::Wish, "should|i want|id like|i would like|i need|we need|we want|needs to|^ go with"),
+const PHRASES: [(Cue, &str); 4] = [
+    (Cue::Standing, "^ never|^ always|^ dont|^ do not|should never|should always|should not|shouldnt|\
+        must|mustnt|we never|we always|i never|i always|from now on|from here on|going forward|\
+        in future|in the future|for the rest of|under no circumstances|at all times|whenever|\
+        every time|each time|before every|before each|after every|after each|before committing|\
+        before pushing|without touching|without changing|without asking|^ make sure|^ avoid|\
+        ^ only use|^ use only|^ stick|^ stop|^ keep|^ ask me|^ ask before|^ answer in|^ reply in|\
+        i prefer|we prefer|i dont want|i do not want|we dont use|we use|not allowed|off limits|\
+        forbidden|^ rule|^ rules|^ important|^ remember|in mind|for the record|^ note|^ fyi|^ btw|\
+        by the way|^ actually|scratch that|changed my mind|on second thought|never mind|^ forget|\
+        ^ correction|no longer|you can now|you may now|\
+        nunca|siempre|sempre|jamais|toujours|niemals|nie|immer|mai|nooit|altijd|nigdy|zawsze|asla|\
+        никогда|всегда|запомни"),
+    (Cue::Decision, "^ decision|decision is|^ decided|i decided|we decided|ive decided|weve decided|\
+        have decided|^ going with|im going with|ill go with|well go with|will go with|i went with|\
+        i chose|we chose|ive chosen|settled on|opted for|opted to|we agreed|^ sticking with"),
+    (Cue::DeadEnd, "didnt work|did not work|didnt help|did not help|didnt fix|did not fix|i tried|\
+        we tried|approach failed|attempt failed|dead end|ruled out|made it worse|\
+        i reverted|had to revert|gave up on"),
+    (Cue::Hedge, "^ if|whether|unless"),
 ];
 
-/// The same for scripts that put no spaces between words, or endings on them.
-#[rustfmt::skip]
-const FRAGMENTS: [(Cue, &str); 2] = [
-    (Cue::Rule, "不要|必须|禁止|务必|始终|ないで|必ず|絶対|하지 마|반드시|절대|항상"),
-    (Cue::Memo, "记住|請記|覚えて|기억"),
-];
+/// Standing rules in scripts that put no spaces between words, or endings on them.
+const FRAGMENTS: &str =
+    "不要|必须|禁止|务必|始终|永远|记住|ないで|必ず|絶対|常に|覚えて|하지 마|반드시|절대|항상|기억";
 
 /// Words that may stand before the one that really starts a clause.
 #[rustfmt::skip]
-const FILLERS: [&str; 17] = [
-    "please", "pls", "and", "also", "but", "so", "ok", "okay", "oh", "just", "now", "then", "yes",
-    "yeah", "hey", "well", "first",
+const FILLERS: [&str; 11] = [
+    "please", "pls", "and", "also", "but", "so", "ok", "okay", "oh", "just", "yes",
 ];
 
 static MATCHER: LazyLock<(AhoCorasick, Vec<Cue>)> = LazyLock::new(|| {
-    let spell = |table: &'static [(Cue, &str)], edge: &'static str| {
-        table.iter().flat_map(move |&(cue, phrases)| {
-            (phrases.split('|')).map(move |phrase| (format!("{edge}{phrase}{edge}"), cue))
-        })
-    };
-    let (patterns, cues): (Vec<_>, _) = spell(&PHRASES, " ").chain(spell(&FRAGMENTS, "")).unzip();
-    let mut builder = AhoCorasick::builder();
-    let matcher = builder
-        .kind(Some(AhoCorasickKind::ContiguousNFA))
-        .build(patterns);
-    (matcher.expect("a few hundred short phrases fit"), cues)
+    let phrases = PHRASES.iter().flat_map(|&(cue, phrases)| {
+        (phrases.split('|')).map(move |phrase| (format!(" {phrase} "), cue))
+    });
+    let fragments = (FRAGMENTS.split('|')).map(|fragment| (fragment.to_owned(), Cue::Standing));
+    let (patterns, cues): (Vec<_>, _) = phrases.chain(fragments).unzip();
+    let matcher = AhoCorasick::new(patterns).expect("two hundred short phrases fit");
+    (matcher, cues)
 });
 
-#[derive(Debug, Default)]
-pub(super) struct Reading {
-    cues: u16,
-    words: usize,
-    pub is_assent: bool,
-    /// It holds a name, a number or a quotation.
-    has_value: bool,
-    /// How many of its words are paths or identifiers.
-    code: usize,
-    /// Hashes of its words, less the commonest.
-    pub subjects: Vec<u64>,
-    /// Those of them that programmers do not use every day.
-    pub unusual: Vec<u64>,
+/// The cues in one sentence.
+pub(in crate::resume) fn of(sentence: &str) -> Vec<Cue> {
+    let (matcher, cues) = &*MATCHER;
+    let lower = sentence.to_lowercase().replace(['\'', '’'], "");
+    let mut spaced = String::with_capacity(lower.len() + 16);
+    for clause in lower.split([',', ':', ';', '(', '—']) {
+        spaced += " ^";
+        for word in clause
+            .split(|c: char| !c.is_alphabetic())
+            .filter(|word| !word.is_empty())
+        {
+            spaced.extend([" ", word]);
+            if FILLERS.contains(&word) {
+                spaced += " ^";
+            }
+        }
+    }
+    spaced.push(' ');
+    let hits = matcher.find_overlapping_iter(&spaced);
+    hits.map(|hit| cues[hit.pattern()]).collect()
 }
 
-impl Reading {
-    pub fn of(sentence: &str) -> Self {
-        let mut reading = Self {
-            is_assent: true,
-            has_value: sentence.contains(['"', '“']),
-            ..Self::default()
-        };
-        // Fillers are spelled out for phrases that hold them, and a new clause starts after them.
-        let mut plain = String::from(" ^ ");
-        let mut filled = String::from(" ^ ");
-        let (mut is_first, mut lower) = (true, String::new());
-        for token in sentence.split(' ') {
-            let word = token.trim_matches(|c: char| !c.is_alphanumeric());
-            lower.clear();
-            for c in word.chars().filter(|c| !['\'', '’', '.'].contains(c)) {
-                match c {
-                    '-' => lower.push(' '),
-                    _ if c.is_ascii() => lower.push(c.to_ascii_lowercase()),
-                    _ => lower.extend(c.to_lowercase()),
-                }
-            }
-            let ends_clause = token.ends_with([',', ';', ':', '.', '!', '?', ')', '-', '—', '–']);
-            let starts_clause = plain.ends_with("^ ");
-            if !word.is_empty() {
-                reading.weigh(token, word, &lower, starts_clause);
-                // "No, that's wrong" is an answer, where "no new crates" is a rule.
-                let lower = if lower == "no" && ends_clause {
-                    "nope"
-                } else {
-                    &lower
-                };
-                filled.extend([lower, " "]);
-                if !(starts_clause && FILLERS.contains(&lower)) {
-                    plain.extend([lower, " "]);
-                    if starts_clause
-                        && is_first
-                        && vocabulary::is_command(lower)
-                        && !token.ends_with(':')
-                    {
-                        reading.add(Cue::Request);
-                    }
-                    is_first &= ends_clause && reading.words <= 3;
-                }
-            }
-            if ends_clause && !plain.ends_with("^ ") {
-                plain.push_str("$ ^ ");
-            }
+/// The sentences in which the agent reports a decision or a dead end, in order.
+pub(in crate::resume) fn reported(said: &str) -> Vec<(Cue, String)> {
+    let prose = said.split("```").step_by(2);
+    let sentences: Vec<&str> = prose.flat_map(super::sentences::split).collect();
+    let report = |(at, sentence): (usize, &&str)| {
+        let cues = of(sentence);
+        let cue = [Cue::Decision, Cue::DeadEnd]
+            .into_iter()
+            .find(|cue| cues.contains(cue))?;
+        let plain = sentence.trim_matches(|c: char| c.is_whitespace() || "#*-".contains(c));
+        if cues.contains(&Cue::Hedge) || plain.ends_with('?') || plain.starts_with('|') {
+            return None;
         }
-        let (matcher, cues) = &*MATCHER;
-        for found in matcher.find_overlapping_iter(&format!("{plain}$ {filled}")) {
-            reading.add(cues[found.pattern()]);
-        }
-        if sentence
-            .trim_end_matches(|c: char| !c.is_alphanumeric() && c != '?')
-            .ends_with('?')
-            || sentence.ends_with('？')
-        {
-            reading.add(Cue::Question);
-        }
-        if sentence.contains(": ") || sentence.contains('=') || sentence.contains("->") {
-            reading.add(Cue::Statement);
-        }
-        reading
-    }
+        // A heading such as "Decision:" says it in the line below.
+        let below = sentences.get(at + 1).filter(|_| !plain.contains(' '));
+        Some((
+            cue,
+            format!("{plain} {}", below.unwrap_or(&"")).replace("**", ""),
+        ))
+    };
+    sentences.iter().enumerate().filter_map(report).collect()
+}
 
-    fn weigh(&mut self, token: &str, word: &str, lower: &str, starts_clause: bool) {
-        self.words += 1;
-        self.is_assent &= vocabulary::is_assent(lower);
-        if !word.is_ascii() && word.chars().any(|c| c >= '\u{2e80}') {
-            // These scripts have no spaces, and about two characters to a word.
-            let words = word.as_bytes().chunks(6).map(xxh3_64);
-            self.subjects.extend(words.clone());
-            return self.unusual.extend(words);
-        }
-        let has_hump = |two: &[u8]| two[0].is_ascii_lowercase() && two[1].is_ascii_uppercase();
-        let has_digit = word.bytes().any(|byte| byte.is_ascii_digit());
-        let is_code = token.contains('`')
-            || (!has_digit
-                && !word.contains('@')
-                && word.len() > 4
-                && word.contains(['_', '/', '(', '.']))
-            || (!has_digit && word.as_bytes().windows(2).any(has_hump));
-        if is_code {
-            self.code += 1;
-            self.subjects.push(xxh3_64(lower.as_bytes()));
-            return;
-        }
-        let (kind, stem) = vocabulary::look_up(lower);
-        if kind == Kind::Common {
-            return;
-        }
-        let hash = xxh3_64(stem.as_bytes());
-        self.subjects.push(hash);
-        // A small number that stands first counts a list's items.
-        if kind == Kind::Unusual && !(has_digit && word.len() <= 2 && starts_clause) {
-            self.unusual.push(hash);
-            self.has_value |= has_digit || (word.starts_with(char::is_uppercase) && !starts_clause);
-        }
-        self.has_value |= kind == Kind::Time;
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    fn add(&mut self, cue: Cue) {
-        self.cues |= 1 << cue as u16;
-    }
-
-    pub fn has(&self, cue: Cue) -> bool {
-        self.cues & 1 << cue as u16 != 0
-    }
-
-    pub fn is_request(&self) -> bool {
-        self.has(Cue::Request) || self.has(Cue::Question)
-    }
-
-    /// A word or two that nobody knows is more often a slip or a cheer than a fact.
-    pub fn says_enough(&self) -> bool {
-        self.has_value
-            || self.subjects.len() > 2
-            || (self.subjects.len() == 2 && self.has(Cue::Statement))
-    }
-
-    pub fn is_rule(&self) -> bool {
-        self.has(Cue::Rule) || (self.has(Cue::Frequency) && !self.has(Cue::Description))
-    }
-
-    /// Whether it introduces rules or facts, as "Some things to remember:" does.
-    pub fn announces(&self, sentence: &str) -> bool {
-        let is_list = self.has(Cue::List) && !self.has(Cue::Request);
-        if sentence.ends_with(':') {
-            self.has(Cue::Memo) || self.is_rule() || is_list
-        } else {
-            self.has(Cue::Memo) && is_list
-        }
-    }
-
-    /// How much it looks like a fact about the world, and not like talk about the code. A word
-    /// that the rest of the prompt repeats is part of its subject, so `is_rare` is false for it.
-    pub fn fact_score(&self, is_rare: impl Fn(u64) -> bool) -> f32 {
-        let rare = self.unusual.iter().filter(|&&word| is_rare(word)).count();
-        let off_topic = rare as f32 / self.subjects.len().max(2) as f32;
-        let signs = [
-            (self.has(Cue::Memo), 2.0),
-            (self.has(Cue::Personal), 1.5),
-            (self.has(Cue::Statement), 1.0),
-            (self.has_value, 1.0),
-            (rare >= 2, 0.5),
-            (self.code > 0, -1.0),
-            (self.code > 1, -1.0),
-            (self.has(Cue::Pointer), -1.0),
-            (self.is_request(), -1.5),
-            (self.words > 25, -1.0),
+    #[test]
+    fn only_what_was_really_decided_or_tried_is_reported() {
+        let said = "Looked around. I’ve decided to keep SQLite. Should I say we decided on Redis?\n\
+            If we decided to shard, it would hurt. The mutex didn't work: it deadlocks.\n\
+            ```\n// Decision: not prose\n```\nIt stays undecided.\n## Decision\n\nAdd the index";
+        let expected = [
+            (Cue::Decision, "I’ve decided to keep SQLite. "),
+            (Cue::DeadEnd, "The mutex didn't work: it deadlocks. "),
+            (Cue::Decision, "Decision Add the index"),
         ];
-        let weights = signs.iter().filter(|(holds, _)| *holds);
-        2.5 * off_topic + weights.map(|(_, weight)| weight).sum::<f32>()
+        assert_eq!(
+            reported(said),
+            expected.map(|(cue, text)| (cue, text.to_owned()))
+        );
+    }
+
+    #[test]
+    fn a_rule_is_told_from_a_description() {
+        for rule in [
+            "ok, and please never push to main",
+            "Nunca uses tabs.",
+            "请不要改接口",
+            "From now on: tabs",
+        ] {
+            assert_eq!(of(rule), [Cue::Standing], "{rule}");
+        }
+        assert_eq!(of("it never returns, and I don't know why"), []);
     }
 }

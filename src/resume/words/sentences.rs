@@ -1,20 +1,15 @@
-//! Cutting a line of prose into sentences.
+//! Cutting text into sentences, which are what a full packet chooses between.
 
 use crate::text;
 
-/// A longer sentence is cut into parts, so that what ends a run-on is judged by itself.
-const MAX_BYTES: usize = 360;
+/// A longer sentence is cut into parts.
+const MAX_BYTES: usize = 320;
 
-#[rustfmt::skip]
-const ABBREVIATIONS: [&str; 30] = [
-    "approx", "apr", "aug", "ave", "capt", "cf", "co", "dec", "dr", "eg", "etc", "ext", "feb", "ie",
-    "inc", "jan", "jr", "mr", "mrs", "ms", "mt", "nov", "oct", "prof", "rd", "ref", "sep", "sept",
-    "st", "vs",
-];
-
-pub(super) fn split(line: &str) -> Vec<&str> {
+/// The sentences of `text`, each with the white space after it, so that together they are `text`.
+/// A line's end is a sentence's.
+pub(in crate::resume) fn split(text: &str) -> Vec<&str> {
     let mut sentences = Vec::new();
-    let mut rest = line.trim();
+    let mut rest = text;
     while !rest.is_empty() {
         let window = text::head(rest, MAX_BYTES);
         let length = match end(window) {
@@ -24,24 +19,25 @@ pub(super) fn split(line: &str) -> Vec<&str> {
                 .find_map(|gap| window.rfind(gap).filter(|&at| at > MAX_BYTES / 3))
                 .map_or(window.len(), |at| at + 1),
         };
-        sentences.push(rest[..length].trim_end());
-        rest = rest[length..].trim_start();
+        let after = text::head(&rest[length..], MAX_BYTES);
+        let (sentence, later) = rest.split_at(length + after.len() - after.trim_start().len());
+        sentences.push(sentence);
+        rest = later;
     }
-    sentences.retain(|sentence| sentence.contains(char::is_alphanumeric));
     sentences
 }
 
-/// The length of the first sentence, if another follows it.
-pub(super) fn end(text: &str) -> Option<usize> {
+/// The length of the first sentence, if it ends.
+fn end(text: &str) -> Option<usize> {
     let mut in_code = false;
     for (at, c) in text.char_indices() {
         let after = at + c.len_utf8();
         match c {
             '`' => in_code = !in_code && text[after..].contains('`'),
-            '。' | '！' | '？' => return Some(after),
+            '\n' | '。' | '！' | '？' => return Some(after),
             '.' | '!' | '?' if !in_code => {
                 let rest = text[after..].trim_start_matches(['"', '\'', ')', '*', '”', '’']);
-                if rest.starts_with(' ') && !(c == '.' && is_abbreviation(&text[..at], rest)) {
+                if rest.starts_with(' ') && !(c == '.' && is_abbreviation(&text[..at])) {
                     return Some(text.len() - rest.len());
                 }
             }
@@ -51,17 +47,13 @@ pub(super) fn end(text: &str) -> Option<usize> {
     None
 }
 
-/// Whether the full stop after `before` belongs to a word, an initial or a list's number.
-fn is_abbreviation(before: &str, after: &str) -> bool {
-    let word = before.rsplit([' ', '(']).next().unwrap_or(before);
-    let last_part = word.rsplit('.').next().unwrap_or(word);
-    let is_initial = last_part.len() == 1 && last_part.as_bytes()[0].is_ascii_alphabetic();
-    let is_number_sign = word.eq_ignore_ascii_case("no")
-        && after.trim_start().starts_with(|c: char| c.is_ascii_digit());
-    is_initial
-        || is_number_sign
-        || (word.len() == before.len() && word.len() <= 2 && word.parse::<u8>().is_ok())
-        || ABBREVIATIONS
+/// Whether the full stop after `before` belongs to a short form, an initial or a list's number.
+fn is_abbreviation(before: &str) -> bool {
+    let word = before.rsplit([' ', '(', '.', '*']).next().unwrap_or(before);
+    let is_number = word.parse::<u8>().is_ok();
+    (word.len() == 1 && !is_number)
+        || (is_number && before.trim_start_matches(['*', '#', ' ']) == word)
+        || ["dr", "mr", "mrs", "ms", "st", "vs", "etc"]
             .iter()
             .any(|short| short.eq_ignore_ascii_case(word))
 }
@@ -72,15 +64,14 @@ mod tests {
 
     #[test]
     fn names_numbers_and_code_do_not_end_a_sentence() {
-        assert_eq!(
-            split("1. Ask Dr. J. Ito about v1.2, e.g. `a. b`. Is it \"done?\" 好。yes"),
-            [
-                "1. Ask Dr. J. Ito about v1.2, e.g. `a. b`.",
-                "Is it \"done?\"",
-                "好。",
-                "yes"
-            ]
-        );
+        let sentences = [
+            "1. Ask Dr. J. Ito about v1.2, e.g. `a. b`. ",
+            "Is it \"done?\" ",
+            "好。",
+            "yes\n\n",
+            "no",
+        ];
+        assert_eq!(split(&sentences.concat()), sentences);
     }
 
     #[test]

@@ -1,78 +1,61 @@
-//! The last test or build, and commands that failed and were not put right.
+//! The last tests and builds, and commands that failed and were not put right.
 //!
 //! A result is given as the exit code and the tool's own lines. A pipe hides a failure behind exit
 //! code 0, so no verdict is drawn from either.
 
-use std::collections::VecDeque;
-
+use super::{Entry, Recent, Ticket, Work};
 use crate::host::transcript::ToolResult;
 use crate::output::{reports_failure, terminal};
 use crate::resume::words::quote;
-use crate::shell;
+use crate::{shell, text};
 
 const MAX_FAILED: usize = 3;
-/// A failure this many calls ago has been dealt with or given up.
-const FAILURE_LIFE: u64 = 40;
+/// A failure this many commands ago has been dealt with or given up.
+const FAILURE_LIFE: usize = 15;
 const MAX_COMMAND_BYTES: usize = 100;
 const MAX_LINE_BYTES: usize = 140;
 const MAX_TROUBLE_LINES: usize = 3;
 
 pub(in crate::resume) struct Run {
+    /// Whole for a test or a build, and otherwise its start.
     command: String,
     /// `None` where the client said only that it failed.
     exit_code: Option<i32>,
-    output: String,
-    pub clock: u64,
+    is_check: bool,
+    output: Option<Ticket>,
 }
 
-#[derive(Default)]
-pub(in crate::resume) struct Commands {
-    pub last_check: Option<Run>,
-    /// The newest last.
-    pub failed: VecDeque<Run>,
-}
-
-impl Commands {
-    pub fn ran(&mut self, command: String, result: &ToolResult, clock: u64) {
-        // Another go at the same thing replaces a failure, whatever comes of it.
-        let is_retried = |run: &Run| opening(&run.command).eq(opening(&command));
-        (self.failed).retain(|run| !is_retried(run) && run.clock + FAILURE_LIFE > clock);
+impl Run {
+    pub(super) fn of(command: String, result: &ToolResult, outputs: &mut Recent) -> Self {
         let is_check = !shell::checks(&command).is_empty();
-        if !is_check && !result.is_error {
-            return;
-        }
-        let run = Run {
-            command,
+        Self {
+            command: match is_check {
+                true => command,
+                false => text::head(without_cd(&command), 4 * MAX_COMMAND_BYTES).into(),
+            },
             exit_code: if result.is_error {
                 result.exit_code()
             } else {
                 Some(0)
             },
-            output: result.output().into_owned(),
-            clock,
-        };
-        if is_check {
-            self.last_check = Some(run);
-        } else {
-            if self.failed.len() == MAX_FAILED {
-                self.failed.pop_front();
-            }
-            self.failed.push_back(run);
+            is_check,
+            output: (is_check || result.is_error).then(|| outputs.push(result.text.into())),
         }
     }
-}
 
-impl Run {
     /// The command, its exit code, and up to `trouble` lines that name a failure beside the totals.
-    fn describe(&self, trouble: usize) -> String {
+    fn describe(&self, work: &Work, trouble: usize) -> String {
         let is_own = |line: &&str| {
             line.contains(char::is_alphanumeric)
-                && !line.starts_with("[tare")
-                && !line.starts_with("$ ")
+                && !["[tare", "$ ", "Exit code ", "Shell cwd was reset"]
+                    .iter()
+                    .any(|start| line.starts_with(start))
                 && !line.ends_with("with no output)")
+                && !line.ends_with("[no test files]")
                 && !line.ends_with("persisted-output>")
         };
-        let output = terminal::strip_escapes(&self.output);
+        let output = self.output.and_then(|ticket| work.outputs.get(ticket));
+        let output = terminal::strip_escapes(&output.unwrap_or_default());
         let lines: Vec<&str> = output.lines().map(str::trim).filter(is_own).collect();
         let mut troubled: Vec<usize> = (0..lines.len())
             .filter(|&at| reports_failure(lines[at]))
@@ -84,13 +67,20 @@ impl Run {
         }
         let mut chosen: Vec<usize> = troubled.iter().copied().take(trouble).collect();
         let left_out = troubled.len() - chosen.len();
-        let totals = lines.iter().rposition(|line| is_totals(line));
-        chosen.extend(totals.or(lines.len().checked_sub(1).filter(|_| chosen.is_empty())));
+        let pass = lines.iter().rposition(|line| is_pass(line));
+        chosen.extend(pass.filter(|_| troubled.is_empty()));
+        chosen.extend(lines.iter().rposition(|line| is_totals(line)));
+        // The last line is the check's only if nothing printed after it.
+        if chosen.is_empty() && (self.exit_code != Some(0) || ends_in_a_check(&self.command)) {
+            chosen.extend(lines.len().checked_sub(1));
+        }
         chosen.sort_unstable();
         chosen.dedup();
         let mut text = format!("`{}` ", quote(&self.shown(), MAX_COMMAND_BYTES));
         text += &match self.exit_code {
-            Some(0) if shell::hides_exit_code(&self.command) => "(exit code hidden) printed".into(),
+            Some(0) if !shell::hides_exit_code(&self.command) => "exited 0".into(),
+            Some(0) if chosen.is_empty() => "(exit code hidden) printed no failure".into(),
+            Some(0) => "(exit code hidden) printed".into(),
             Some(code) => format!("exited {code}"),
             None => "failed".into(),
         };
@@ -113,17 +103,62 @@ impl Run {
         format!("… {} …", checks.join(" … "))
     }
 
-    pub fn in_full(&self) -> String {
-        self.describe(MAX_TROUBLE_LINES)
-    }
-
-    pub fn in_brief(&self) -> String {
-        self.describe(1)
+    fn runs_tests(&self) -> bool {
+        let marks = ["test", "jest", "spec", "mocha", "phpunit", "tox"];
+        let is_test = |check: &String| marks.iter().any(|mark| check.contains(mark));
+        shell::checks(&self.command).iter().any(is_test)
     }
 }
 
+/// A line for the last test or build, and one for the last test if a build or a lint followed it.
+pub(in crate::resume) fn last_checks(work: &Work) -> Vec<String> {
+    /// Further back than this, a test says little about the work.
+    const MAX_CHECKS: usize = 8;
+    let mut is_stale = false;
+    let mut checks = work.entries().rev().filter_map(|entry| match entry {
+        Entry::Ran(run) if run.is_check => Some((run, is_stale)),
+        Entry::Edited { is_main, .. } => {
+            is_stale |= is_main;
+            None
+        }
+        _ => None,
+    });
+    let last = checks.next();
+    let test = (last.filter(|(run, _)| !run.runs_tests()))
+        .and_then(|_| checks.take(MAX_CHECKS).find(|(run, _)| run.runs_tests()));
+    let line = |(name, check): (&str, Option<(&Box<Run>, bool)>)| {
+        let (run, is_stale) = check?;
+        let when = if is_stale {
+            ", before the latest edit"
+        } else {
+            ""
+        };
+        Some(format!(
+            "{name}{when}: {}",
+            run.describe(work, MAX_TROUBLE_LINES)
+        ))
+    };
+    let named = [("Last test or build", last), ("Last test", test)];
+    named.into_iter().filter_map(line).collect()
+}
+
+/// The latest first. Another go at the same thing replaces a failure, whatever comes of it.
+pub(in crate::resume) fn failed_commands(work: &Work) -> Vec<String> {
+    let runs = work.entries().rev().filter_map(|entry| match entry {
+        Entry::Ran(run) => Some(&**run),
+        _ => None,
+    });
+    let runs: Vec<&Run> = runs.take(FAILURE_LIFE).collect();
+    let stands = |&(at, run): &(usize, &&Run)| {
+        let is_retry = |later: &&Run| opening(&later.command).eq(opening(&run.command));
+        run.exit_code != Some(0) && !run.is_check && !runs[..at].iter().any(is_retry)
+    };
+    let failed = runs.iter().enumerate().filter(stands).take(MAX_FAILED);
+    failed.map(|(_, run)| run.describe(work, 1)).collect()
+}
+
 /// `command` less a first `cd` to an absolute path, which is long and says little.
-fn without_cd(command: &str) -> &str {
+pub(in crate::resume) fn without_cd(command: &str) -> &str {
     let rest = command
         .strip_prefix("cd /")
         .and_then(|rest| rest.split_once([' ', '\n', ';']));
@@ -135,19 +170,36 @@ fn opening(command: &str) -> impl Iterator<Item = &str> {
     without_cd(command).split_whitespace().take(2)
 }
 
-fn is_totals(line: &str) -> bool {
+/// Whether the last pipeline of `command` starts with a test or a build, or echoes how one went.
+fn ends_in_a_check(command: &str) -> bool {
+    let simples = shell::split(command);
+    let mut pipelines = simples.split_inclusive(|simple| !simple.is_piped).rev();
+    let last = pipelines.find(|pipeline| pipeline[0].words[0] != "echo");
+    last.is_some_and(|pipeline| !shell::checks(&pipeline[0].words.join(" ")).is_empty())
+}
+
+pub(in crate::resume) fn is_totals(line: &str) -> bool {
     let marks = [
-        " passed",
-        " failed",
-        " passing",
-        " failing",
+        " pass",
+        " fail",
         " errors",
         " issues",
+        " problems",
         " tests",
-        " failures",
+        " examples",
     ];
-    marks.iter().any(|mark| {
-        line.match_indices(mark)
-            .any(|(at, _)| line[..at].ends_with(|c: char| c.is_ascii_digit()))
-    })
+    let counts = |mark: &&str| {
+        let before = line.match_indices(mark).map(|(at, _)| &line[..at]);
+        (before.filter_map(|before| before.rsplit([' ', '(', '\t']).next()))
+            .any(|count| count.parse::<u64>().is_ok())
+    };
+    marks.iter().any(counts)
+}
+
+/// How runners that give no totals report a run with no failure.
+fn is_pass(line: &str) -> bool {
+    matches!(line, "PASS" | "OK")
+        || ["ok  ", "ok\t", "BUILD SUCCESS"]
+            .iter()
+            .any(|start| line.starts_with(start))
 }

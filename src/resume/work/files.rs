@@ -1,137 +1,76 @@
 //! The files that were edited, and the lines that were being read.
 
-use std::path::{Path, PathBuf};
+use rustc_hash::FxHashSet;
 
-use rustc_hash::FxHashMap;
-
+use super::{Entry, Work};
 use crate::text;
 
 /// The latest ranges of a file are the ones in use.
 const MAX_RANGES: usize = 3;
 const MAX_PATH_BYTES: usize = 400;
+/// A file that was read before this many later reads is no longer in use.
+const READS_IN_USE: usize = 200;
 
-#[derive(Default)]
-struct File {
-    /// When it was last edited or read, by the clock of calls.
-    edited: Option<u64>,
-    read: Option<u64>,
-    /// First and last lines, the newest last.
-    ranges: Vec<(u64, u64)>,
+fn name(work: &Work, path: &str) -> String {
+    text::one_line(text::head(work.relative(path), MAX_PATH_BYTES)).into_owned()
 }
 
-#[derive(Default)]
-pub(in crate::resume) struct Files {
-    files: FxHashMap<String, File>,
-    root: Option<PathBuf>,
-    /// When the main agent last edited anything.
-    pub last_edit: u64,
+fn edited_paths(work: &Work) -> impl Iterator<Item = &str> {
+    work.entries().rev().filter_map(|entry| match entry {
+        Entry::Edited { path, .. } => Some(&**path),
+        _ => None,
+    })
 }
 
-impl Files {
-    /// Paths are given from the folder that the conversation began in, or from one above it that
-    /// it went on to work in.
-    pub fn visit(&mut self, cwd: &str) {
-        let cwd = Path::new(cwd);
-        if cwd.parent().is_some()
-            && self
-                .root
-                .as_ref()
-                .is_none_or(|root| root.starts_with(cwd) && root != cwd)
-        {
-            self.root = Some(cwd.to_owned());
-        }
-    }
+/// Every edited file, the latest first.
+pub(in crate::resume) fn edited_files(work: &Work) -> Vec<String> {
+    let mut seen = FxHashSet::default();
+    let paths = edited_paths(work).filter(|path| seen.insert(*path));
+    paths.map(|path| name(work, path)).collect()
+}
 
-    pub fn root(&self) -> Option<&Path> {
-        self.root.as_deref()
-    }
-
-    pub fn edit(&mut self, path: &str, clock: u64, is_main: bool) {
-        self.files.entry(path.to_owned()).or_default().edited = Some(clock);
-        if is_main {
-            self.last_edit = clock;
-        }
-    }
-
-    /// What a command writes outside the project is scratch work.
-    pub fn edit_by_command(&mut self, path: &Path, clock: u64, is_main: bool) {
-        if self.root().is_some_and(|root| path.starts_with(root)) {
-            self.edit(&path.to_string_lossy(), clock, is_main);
-        }
-    }
-
-    /// `range` is the first line and the count. What lies outside the project is not its work.
-    pub fn read(&mut self, path: &str, range: Option<(u64, u64)>, clock: u64) {
-        if path.starts_with('/')
-            && self
-                .root()
-                .is_some_and(|root| !Path::new(path).starts_with(root))
-        {
-            return;
-        }
-        let file = self.files.entry(path.to_owned()).or_default();
-        file.read = Some(clock);
-        let Some((start, lines)) = range.filter(|&(_, lines)| lines > 0) else {
-            return;
-        };
-        let (mut first, mut last) = (start, start.saturating_add(lines - 1));
-        file.ranges.retain(|&(start, end)| {
-            let is_apart = end.saturating_add(1) < first || last.saturating_add(1) < start;
-            if !is_apart {
-                (first, last) = (first.min(start), last.max(end));
-            }
-            is_apart
+/// The project's files that were read, the latest first, as `path:10-40,90-120`. An edited file is
+/// named again only for its ranges.
+pub(in crate::resume) fn files_in_use(work: &Work) -> Vec<String> {
+    let reads = work.entries().rev().filter_map(|entry| match entry {
+        Entry::Read { path, range } => Some((&**path, *range)),
+        _ => None,
+    });
+    let is_inside = |path: &str| work.folder().is_none() || !work.relative(path).starts_with('/');
+    let mut files: Vec<(&str, Vec<(u32, u32)>)> = Vec::new();
+    for (path, range) in reads.filter(|(path, _)| is_inside(path)).take(READS_IN_USE) {
+        let place = files.iter().position(|(known, _)| *known == path);
+        let place = place.unwrap_or_else(|| {
+            files.push((path, Vec::new()));
+            files.len() - 1
         });
-        if file.ranges.len() == MAX_RANGES {
-            file.ranges.remove(0);
+        if let Some((start, lines)) = range.filter(|&(_, lines)| lines > 0) {
+            add_range(&mut files[place].1, start, start.saturating_add(lines - 1));
         }
-        file.ranges.push((first, last));
     }
+    let edited: FxHashSet<&str> = edited_paths(work).collect();
+    files.retain(|(path, ranges)| !ranges.is_empty() || !edited.contains(path));
+    let describe = |(path, mut ranges): (&str, Vec<(u32, u32)>)| {
+        ranges.sort_unstable();
+        let mut name = name(work, path);
+        for (index, (first, last)) in ranges.into_iter().enumerate() {
+            name += &format!("{}{first}-{last}", if index == 0 { ':' } else { ',' });
+        }
+        name
+    };
+    files.into_iter().map(describe).collect()
+}
 
-    /// Every edited file, the latest first.
-    pub fn edited(&self) -> Vec<String> {
-        self.latest_first(|file| file.edited)
-            .map(|(name, _)| name)
-            .collect()
-    }
-
-    /// The files that were read, the latest first, as `path:10-40,90-120`. An edited file is named
-    /// again only for its ranges.
-    pub fn in_use(&self) -> impl Iterator<Item = String> {
-        let is_news = |file: &File| file.edited.is_none() || !file.ranges.is_empty();
-        let files = self.latest_first(move |file| {
-            file.read
-                .filter(|_| is_news(file))
-                .map(|at| at.max(file.edited.unwrap_or(0)))
-        });
-        files.map(|(mut name, file)| {
-            let mut ranges = file.ranges.clone();
-            ranges.sort_unstable();
-            for (index, (first, last)) in ranges.into_iter().enumerate() {
-                name += &format!("{}{first}-{last}", if index == 0 { ':' } else { ',' });
-            }
-            name
-        })
-    }
-
-    fn latest_first(
-        &self,
-        when: impl Fn(&File) -> Option<u64>,
-    ) -> impl Iterator<Item = (String, &File)> {
-        let mut files: Vec<_> = (self.files.iter())
-            .filter_map(|(path, file)| Some((std::cmp::Reverse(when(file)?), path, file)))
-            .collect();
-        files.sort_by_key(|&(when, path, _)| (when, path));
-        files
-            .into_iter()
-            .map(|(_, path, file)| (self.name(path), file))
-    }
-
-    fn name(&self, path: &str) -> String {
-        let inside = self
-            .root()
-            .and_then(|root| Path::new(path).strip_prefix(root).ok());
-        let name = inside.and_then(Path::to_str).unwrap_or(path);
-        text::one_line(text::head(name, MAX_PATH_BYTES)).into_owned()
+/// Joins a range with those that it touches, or adds it if there is room.
+fn add_range(ranges: &mut Vec<(u32, u32)>, mut first: u32, mut last: u32) {
+    ranges.retain(|&(start, end)| {
+        let is_apart = end.saturating_add(1) < first || last.saturating_add(1) < start;
+        if !is_apart {
+            (first, last) = (first.min(start), last.max(end));
+        }
+        is_apart
+    });
+    if ranges.len() < MAX_RANGES {
+        ranges.push((first, last));
     }
 }

@@ -1,81 +1,74 @@
 //! The agent's task list, from either of the client's two kinds of task tool.
 
+use rustc_hash::FxHashMap;
+
+use super::{Entry, Work};
 use crate::host::transcript::Todo;
-use crate::resume::words::quote;
 
-const MAX_BYTES: usize = 200;
-const MAX_TASKS: usize = 1_000;
-
-pub(in crate::resume) struct Task {
-    id: String,
-    pub text: String,
-    pub is_started: bool,
+pub(in crate::resume) enum Change {
+    Create {
+        id: Option<String>,
+        subject: String,
+    },
+    /// What is empty stays as it was.
+    Update {
+        id: String,
+        status: String,
+        subject: String,
+    },
+    /// The open tasks of a whole new list, and whether each is started.
+    Replace(Vec<(String, bool)>),
 }
 
-/// The tasks that are not done, in the order of the list.
-#[derive(Default)]
-pub(in crate::resume) struct Tasks {
-    open: Vec<Task>,
-    /// Finished tasks, which can be opened again.
-    closed: Vec<Task>,
-    created: usize,
-}
-
-impl Tasks {
-    pub fn open(&self) -> impl Iterator<Item = &Task> {
-        self.open.iter()
-    }
-
-    /// Without a result to give its id, a task has the next number, as in the client.
-    pub fn create(&mut self, id: Option<String>, subject: &str) {
-        self.created += 1;
-        let id = id.unwrap_or_else(|| self.created.to_string());
-        self.open.retain(|task| task.id != id);
-        self.closed.retain(|task| task.id != id);
-        let task = Task {
-            id,
-            text: quote(subject, MAX_BYTES),
-            is_started: false,
-        };
-        push(&mut self.open, task);
-    }
-
-    pub fn update(&mut self, id: &str, status: &str, subject: &str) {
-        let position = |list: &[Task]| list.iter().rposition(|task| task.id == id);
-        if let Some(at) =
-            position(&self.closed).filter(|_| matches!(status, "pending" | "in_progress"))
-        {
-            self.open.push(self.closed.remove(at));
-        }
-        let Some(at) = position(&self.open) else {
-            return;
-        };
-        if !subject.is_empty() {
-            self.open[at].text = quote(subject, MAX_BYTES);
-        }
-        match status {
-            "completed" | "deleted" => push(&mut self.closed, self.open.remove(at)),
-            "" => {}
-            status => self.open[at].is_started = status == "in_progress",
-        }
-    }
-
-    pub fn replace(&mut self, todos: &[Todo]) {
-        let open = todos
-            .iter()
-            .filter(|todo| matches!(todo.status, "pending" | "in_progress"));
-        let task = |todo: &Todo| Task {
-            id: String::new(),
-            text: quote(&todo.text.decode(), MAX_BYTES),
-            is_started: todo.status == "in_progress",
-        };
-        self.open = open.take(MAX_TASKS).map(task).collect();
+impl Change {
+    pub fn replace(todos: &[Todo]) -> Self {
+        let open = todos.iter().filter(|todo| is_open(todo.status));
+        let task = |todo: &Todo| (todo.text.decode().into(), todo.status == STARTED);
+        Self::Replace(open.map(task).collect())
     }
 }
 
-fn push(list: &mut Vec<Task>, task: Task) {
-    if list.len() >= MAX_TASKS {
-        list.remove(0);
+const STARTED: &str = "in_progress";
+
+fn is_open(status: &str) -> bool {
+    matches!(status, "pending" | STARTED)
+}
+
+/// The tasks that are not done, in the order of the list, and whether each is started.
+pub(in crate::resume) fn open_tasks(work: &Work) -> Vec<(&str, bool)> {
+    let mut tasks: Vec<(&str, &str)> = Vec::new();
+    let (mut places, mut created) = (FxHashMap::default(), 0);
+    for entry in work.entries() {
+        let Entry::Task(change) = entry else { continue };
+        match &**change {
+            Change::Create { id, subject } => {
+                // Without a result to give its id, a task has the next number, as in the client.
+                created += 1;
+                let id = id.clone().unwrap_or_else(|| created.to_string());
+                if let Some(replaced) = places.insert(id, tasks.len()) {
+                    tasks[replaced].1 = "deleted";
+                }
+                tasks.push((subject, "pending"));
+            }
+            Change::Update {
+                id,
+                status,
+                subject,
+            } => {
+                if let Some(&place) = places.get(id) {
+                    let task = &mut tasks[place];
+                    task.0 = if subject.is_empty() { task.0 } else { subject };
+                    task.1 = if status.is_empty() { task.1 } else { status };
+                }
+            }
+            Change::Replace(list) => {
+                places.clear();
+                let status = |is_started| if is_started { STARTED } else { "pending" };
+                tasks = Vec::from_iter(list.iter().map(|(text, is)| (&**text, status(*is))));
+            }
+        }
     }
-    list.push(task);
+    let open = tasks.into_iter().filter(|(_, status)| is_open(status));
+    open.map(|(text, status)| (text, status == STARTED))
+        .collect()
 }
