@@ -18,6 +18,7 @@ use tare::index::Index;
 use tare::index::syntax::Language;
 
 use crate::measure::{cat, compare, peak_mb, process, time};
+use crate::support::transcript::Transcript;
 use crate::support::{Sandbox, TARE, TARE_HOOK};
 
 const ROUNDS: usize = 200;
@@ -61,6 +62,14 @@ pub fn run() {
             usual.peak(prompt),
         );
     }
+    usual.converse();
+    let pair = compare(ROUNDS, || usual.hook(REQUEST), || usual.cat(REQUEST));
+    pair.print(
+        &(usual.row("a request after 1 MB of work", REQUEST) + " / cat"),
+        "8",
+        usual.peak(REQUEST),
+    );
+    fs::remove_file(usual.sandbox.transcript()).unwrap();
     let pair = compare(20, || usual.hook_that_refreshes(), || usual.cat(REQUEST));
     pair.print("hook that also starts a refresh / cat", "8", None);
 
@@ -145,6 +154,22 @@ impl Indexed {
 
     fn index(&self) -> Index {
         Index::open(&self.folder).unwrap()
+    }
+
+    /// Writes a transcript in which the agent has read 40 files, and said what it found.
+    fn converse(&self) {
+        let (index, mut transcript) = (self.index(), Transcript::new("earlier"));
+        for file in index.files().step_by(index.len() / 40) {
+            let path = self.sandbox.project.join(file.path());
+            let turn = transcript.prompt("And the next?").request(3000);
+            turn.read(
+                path.to_str().unwrap(),
+                None,
+                &"rows = load(order)\n".repeat(500),
+            );
+            turn.say(REPORT.split("```").next().unwrap());
+        }
+        (self.sandbox).write(self.sandbox.transcript(), transcript.text);
     }
 
     /// Each is of a new conversation, so that the hook speaks every time.

@@ -6,7 +6,8 @@ use std::io::{self, IsTerminal};
 use anyhow::{Context, Result, bail};
 
 use super::print;
-use crate::rank::{self, Ranking};
+use crate::rank::{self, Ranked, Ranking};
+use crate::retrieve::Reader;
 use crate::state::Project;
 use crate::text;
 
@@ -44,7 +45,12 @@ pub fn run(args: Args) -> Result<()> {
         text::read_from(io::stdin(), MAX_PROMPT_BYTES).context("cannot read the prompt")?
     };
     let index = super::index::fresh(&Project::current()?)?;
-    let mut ranking = rank::rank(&index, &prompt, args.limit);
+    let ranking = rank::rank(&index, &prompt, args.limit);
+    let reader = Reader::current()?;
+    let from_here = |file: &Ranked| reader.origin().path(file.path);
+    let paths: Vec<String> = ranking.files.iter().map(from_here).collect();
+    let mut ranking = ranking;
+    (ranking.files.iter_mut().zip(&paths)).for_each(|(file, path)| file.path = path);
     if !args.explain {
         ranking
             .files

@@ -137,7 +137,7 @@ pub(crate) struct Span {
     pub scope_key: Term,
     pub line: u32,
     pub end: u32,
-    /// Finds the line again once the file has changed.
+    /// Tells it from its namesakes once the file has changed.
     pub line_digest: u32,
     label: [u32; 2],
     /// The number of terms on the lines that it owns.
@@ -150,6 +150,13 @@ pub(crate) struct Span {
 impl Span {
     pub(crate) fn kind(&self) -> Kind {
         Kind::from_code(self.kind).unwrap_or(Kind::Variable)
+    }
+
+    /// Whether `definition`, of another version of the file, has its name and kind.
+    pub(crate) fn is_of(&self, definition: &Definition) -> bool {
+        let scope = definition.scope.rsplit('.').next().unwrap_or_default();
+        let keys = [definition.name.as_str(), scope].map(terms::definition_key);
+        keys == [self.key, self.scope_key] && definition.kind == self.kind()
     }
 
     /// Whether a look-up of its name should find it.

@@ -67,7 +67,7 @@ pub(crate) fn stem(word: &str) -> Term {
 }
 
 /// Scripts written without spaces, in which each pair of characters stands for a word.
-fn is_unspaced(c: char) -> bool {
+pub(crate) fn is_unspaced(c: char) -> bool {
     ('\u{2e80}'..='\u{d7af}').contains(&c) && c.is_alphabetic()
 }
 

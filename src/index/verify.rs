@@ -5,7 +5,7 @@ use std::fs;
 use super::access::{EXCLUDE_FILE, IGNORE_FILES, read_text};
 use super::catalog;
 use super::read::{File, Index};
-use super::record::{self, Span};
+use super::record;
 use super::walk::{stamp, stamp_of};
 use crate::state::Project;
 
@@ -36,19 +36,5 @@ impl OnDisk {
         } else {
             read_text(&path, record::MAX_BYTES).ok().map(Self::Changed)
         }
-    }
-
-    /// The line that a definition is on now, if there is no doubt of it.
-    pub(crate) fn line(&self, file: File, span: &Span) -> Option<u32> {
-        let Self::Changed(text) = self else {
-            return Some(span.line);
-        };
-        let is_same = |digest| digest == span.line_digest;
-        let alike = (file.record().spans.iter())
-            .filter(|other| is_same(other.line_digest) && other.line != span.line);
-        let mut lines =
-            (text.lines().zip(1..)).filter(|(line, _)| is_same(record::line_digest(line)));
-        let (_, line) = lines.next()?;
-        (lines.next().is_none() && alike.count() == 0).then_some(line)
     }
 }

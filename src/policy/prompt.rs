@@ -1,4 +1,4 @@
-//! The files that a prompt is about.
+//! The files that the agent will need for a prompt.
 
 use std::cell::LazyCell;
 use std::path::Path;
@@ -7,7 +7,6 @@ use anyhow::Result;
 
 use super::{Policy, Site};
 use crate::config::Part;
-use crate::host::transcript;
 use crate::ledger::Item;
 use crate::{rank, text};
 
@@ -24,14 +23,13 @@ impl Policy<'_> {
 
     pub(super) fn name_files(&mut self, site: Site, prompt: &str) -> Result<()> {
         let remembered = LazyCell::new(|| self.memory.recall(KNOWN_FILES));
-        let touched =
-            LazyCell::new(|| transcript::touched_files(site.transcript).unwrap_or_default());
         let is_known = |path: &Path| {
             let name = path.to_string_lossy();
-            remembered.lines().any(|line| line == text::one_line(&name))
-                || touched.iter().any(|file| *file == name)
+            let name = text::one_line(&name);
+            remembered.lines().any(|line| line == name)
         };
-        let Some(suggestion) = rank::suggest(site.project, site.folder, prompt, &is_known)? else {
+        let asked = (prompt, site.transcript);
+        let Some(suggestion) = rank::suggest(site.project, site.folder, asked, &is_known)? else {
             return Ok(());
         };
         drop(remembered);

@@ -4,20 +4,23 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::evidence::{Candidate, Evidence};
-use super::model::Judgement;
+use super::dialogue::Dialogue;
+use super::evidence::Evidence;
+use super::model::Model;
+use super::place;
 use super::prompt::Prompt;
+use super::query::Query;
+use super::situation::Situation;
 use super::weights::FITTED;
 use crate::host::deny::DenyRules;
-use crate::index::{self, OnDisk};
+use crate::index::{self, File, Index, OnDisk};
 use crate::state::Project;
 use crate::text;
 
-/// The hook speaks from this sureness on.
-const MIN_SURENESS: f32 = 0.53;
-/// Without the best file, the others are named only if they have this much of the belief.
-const MIN_SHARE_OF_REST: f32 = 0.25;
 const MAX_TOKENS: usize = 99;
+/// How much of a transcript's end is read. The first is enough to stay silent, which is the usual
+/// outcome; before speaking, the hook looks further back for what the agent knows.
+const TRANSCRIPT_BYTES: [u64; 2] = [2 << 20, 32 << 20];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Suggestion {
@@ -26,39 +29,49 @@ pub struct Suggestion {
     pub paths: Vec<PathBuf>,
 }
 
-/// The few files that `prompt` is about, if the index is sure enough of them. `is_known` tells
-/// whether the agent, which is in `folder`, already knows of an absolute path. Starts a refresh
-/// when one is due.
+/// The few files that the agent, which is in `folder`, will need for `prompt` and does not know of,
+/// if the model is sure enough. `is_known` tells of absolute paths that the agent knows whether or
+/// not `transcript` shows it. Starts a refresh when one is due.
 pub fn suggest(
     project: &Project,
     folder: &Path,
-    prompt: &str,
+    (prompt, transcript): (&str, &Path),
     is_known: &dyn Fn(&Path) -> bool,
 ) -> Result<Option<Suggestion>> {
-    let prompt = request(prompt);
-    let (Some(index), Some(prompt)) = (index::for_hook(project, prompt.is_some())?, prompt) else {
+    let request = request(prompt);
+    let (Some(index), Some(request)) = (index::for_hook(project, request.is_some())?, request)
+    else {
         return Ok(None);
     };
-    let evidence = Evidence::of(&index, &prompt, 0);
-    let judgement = FITTED.judge(&evidence);
-    if judgement.sureness < MIN_SURENESS {
-        return Ok(None);
-    }
-    let deny = DenyRules::load(project);
-    let (mut lines, mut paths, mut shares) = (Vec::new(), Vec::new(), 0.0);
-    for (candidate, share) in judgement.chosen(&evidence) {
-        let path = project.root.join(candidate.file.path());
-        if !deny.denies(&path)
-            && let Some(on_disk) = OnDisk::of(project, &index, candidate.file)
-            && !is_known(&path)
-        {
-            lines.push(line(candidate, &on_disk));
-            paths.push(path);
-            shares += share;
+    let query = Query::new(&index, &request);
+    let evidence = Evidence::of(&index, &query, 0);
+    let is_known = |file: File| is_known(&project.root.join(file.path()));
+    let mut files = Vec::new();
+    for limit in TRANSCRIPT_BYTES {
+        let (dialogue, is_whole) = Dialogue::at_end_of(transcript, limit);
+        let situation = Situation::of(&index, (prompt, &request), evidence.clone(), &dialogue);
+        let advice = situation.advise(&FITTED, &is_known);
+        if !advice.is_worth_giving() {
+            return Ok(None);
+        }
+        files = advice.files;
+        if is_whole {
+            break;
         }
     }
-    if shares < MIN_SHARE_OF_REST.min(judgement.order[0].2) {
-        return Ok(None);
+    let deny = DenyRules::load(project);
+    let (mut lines, mut paths) = (Vec::new(), Vec::new());
+    for file in files {
+        let path = project.root.join(file.path());
+        match OnDisk::of(project, &index, file).filter(|_| !deny.denies(&path)) {
+            Some(on_disk) => {
+                lines.push(forms(&FITTED, &query, file, &on_disk));
+                paths.push(path);
+            }
+            // The others were worth naming only beside the best.
+            None if lines.is_empty() => return Ok(None),
+            None => {}
+        }
     }
     let below = folder.strip_prefix(&project.root);
     let depth = below.map_or(0, |below| below.components().count());
@@ -73,47 +86,50 @@ pub fn is_request(prompt: &str) -> bool {
     request(prompt).is_some()
 }
 
-/// The prompt, unless it is a notification, a bare command or a follow-up.
+/// The prompt, unless it is a notification, a bare command or has no subject.
 fn request(prompt: &str) -> Option<Prompt> {
-    let mut prompt = prompt.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let prompt = prompt.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     let first = text::head(prompt, 80).split([' ', '\n', '>']).next()?;
     // What the client sends on its own is in a tag such as `<task-notification>`.
-    if first.starts_with('<') && first.contains('-') && !first.starts_with("<!") {
-        return None;
-    }
-    if first
-        .strip_prefix('/')
-        .is_some_and(|command| !command.contains(['/', '.']))
-    {
-        prompt = &prompt[first.len()..];
-    }
-    Some(Prompt::read(prompt)).filter(Prompt::has_subject)
+    let is_tag = first.starts_with('<') && first.contains('-') && !first.starts_with("<!");
+    (!is_tag)
+        .then(|| Prompt::read(prompt))
+        .filter(Prompt::has_subject)
 }
 
-impl Judgement {
-    /// The candidates that are worth naming, best first, each with its share of the belief.
-    fn chosen<'a>(&self, evidence: &'a Evidence) -> impl Iterator<Item = (&'a Candidate<'a>, f32)> {
-        self.order[..self.named]
-            .iter()
-            .map(|it| (&evidence.candidates[it.0], it.2))
-    }
-
-    /// The block for an index that is up to date, and how many files it names.
-    pub fn block(&self, evidence: &Evidence) -> Option<(String, usize)> {
-        let lines = self.chosen(evidence).map(|it| line(it.0, &OnDisk::Same));
-        render(&lines.collect::<Vec<_>>(), 0).filter(|_| self.sureness >= MIN_SURENESS)
-    }
+/// The block for `files` of an index that is up to date, and how many of them it names.
+pub fn block(
+    index: &Index,
+    model: &Model,
+    prompt: &str,
+    files: &[File],
+) -> Option<(String, usize)> {
+    let prompt = request(prompt)?;
+    let query = Query::new(index, &prompt);
+    let lines = files
+        .iter()
+        .map(|&it| forms(model, &query, it, &OnDisk::Same));
+    render(&lines.collect::<Vec<_>>(), 0)
 }
 
-/// A file's line in the block, with its definition and without.
-fn line(candidate: &Candidate, on_disk: &OnDisk) -> [String; 2] {
-    let path = as_data(candidate.file.path());
-    let full = candidate.definition.and_then(|span| {
-        let line = on_disk.line(candidate.file, &span)?;
-        let name = as_data(candidate.file.record().label(&span));
-        Some(format!("{path}:{line} {} {name}", span.kind().name()))
+/// A file's line in the block, longest first: with its place and the place's name, with the place,
+/// and alone.
+fn forms(model: &Model, query: &Query, file: File, on_disk: &OnDisk) -> [String; 3] {
+    let path = as_data(file.path());
+    let place = place::best(&model.places, query, file).filter(place::is_likely);
+    let found = place.and_then(|(place, _)| match on_disk {
+        OnDisk::Same => Some((place.lines.clone(), place)),
+        OnDisk::Changed(text) => Some((place.lines_in(file.language()?, text)?, place)),
     });
-    [full.unwrap_or_else(|| path.clone()), path]
+    let Some((lines, place)) = found else {
+        return [path.clone(), path.clone(), path];
+    };
+    let range = match lines.into_inner() {
+        (start, end) if start == end => format!("{path}:{start}"),
+        (start, end) => format!("{path}:{start}-{end}"),
+    };
+    let named = format!("{range} {} {}", place.kind().name(), as_data(place.name));
+    [named, range, path]
 }
 
 /// A name that could pass for a sentence or for markup is quoted.
@@ -126,22 +142,29 @@ fn as_data(name: &str) -> String {
     }
 }
 
-/// As many of the lines as fit, and their number, for an agent `depth` folders below the root.
-fn render(lines: &[[String; 2]], depth: usize) -> Option<(String, usize)> {
+/// As many of the files as fit, and their number, for an agent `depth` folders below the root.
+/// What room is left goes to their places and then to the names, from the first file on.
+fn render(files: &[[String; 3]], depth: usize) -> Option<(String, usize)> {
     let start = match depth {
         0 => String::new(),
         _ => format!("; paths from {}", "../".repeat(depth)),
     };
-    let mut block = format!("Files matching this prompt (tare's index{start}):");
-    let mut named = 0;
-    for forms in lines {
-        let longer = forms.iter().map(|line| format!("{block}\n{line}"));
-        let Some(longer) = longer.into_iter().find(|it| most_tokens(it) <= MAX_TOKENS) else {
-            break;
-        };
-        (block, named) = (longer, named + 1);
+    let heading = format!("Files matching this prompt (tare's index{start}):");
+    let mut lines: Vec<&str> = vec![&heading];
+    let fits = |lines: &[&str]| most_tokens(&lines.join("\n")) <= MAX_TOKENS;
+    lines.extend(files.iter().map(|[.., path]| path.as_str()));
+    while lines.len() > 1 && !fits(&lines) {
+        lines.pop();
     }
-    (named > 0).then_some((block, named))
+    for form in [1, 0] {
+        for at in 1..lines.len() {
+            let shorter = std::mem::replace(&mut lines[at], &files[at - 1][form]);
+            if !fits(&lines) {
+                lines[at] = shorter;
+            }
+        }
+    }
+    (lines.len() > 1).then(|| (lines.join("\n"), lines.len() - 1))
 }
 
 /// An estimate on the high side, since paths are denser in tokens than most text.

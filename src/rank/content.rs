@@ -3,12 +3,12 @@
 use super::feature::{Feature as F, Values};
 use super::query::{Named, Query};
 use crate::index::USUAL_LENGTH;
-use crate::index::record::{Record, Span, Usage};
+use crate::index::record::{Record, Usage};
 
 /// How many of the heaviest terms are followed to their lines.
-const PLACED_TERMS: usize = 32;
+pub(super) const PLACED_TERMS: usize = 32;
 /// The length of a usual definition, in terms.
-const USUAL_SPAN: f32 = 120.0;
+pub(super) const USUAL_SPAN: f32 = 120.0;
 const WINDOW_LINES: usize = 8;
 
 /// What a definition has of the prompt.
@@ -36,20 +36,20 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    /// Sets the features that come from a file's text, and gives its best definition.
+    /// Sets the features that come from a file's text.
     pub(super) fn read(
         &mut self,
         query: &Query,
         record: &Record,
         named: Named,
         values: &mut Values,
-    ) -> Option<Span> {
+    ) {
         self.usages.clear();
         (self.usages).extend(query.terms.iter().map(|term| record.usage(term.word.term)));
         self.whole_file(query, record, values);
         self.follow(query, record);
         self.best_lines(query, values);
-        self.best_definition(query, record, named, values)
+        self.definitions(query, record, named, values);
     }
 
     /// How many of the prompt's telling words the file last read holds.
@@ -69,11 +69,13 @@ impl Reader {
             }
             let is_inline_code = word.is_code && word.counts.title + word.counts.prose > 0.0;
             values[F::Text] += term.weight * strength;
+            values[F::SameLanguage] += term.weight * strength * f32::from(word.is_unspaced());
             values[F::Code] += term.weight * strength * f32::from(is_inline_code);
             values[F::Coverage] += term.in_title;
             values[F::Purpose] += term.weight * f32::from(usage.in_purpose());
             values[F::Path] += 1.5 * term.in_title.sqrt() * f32::from(usage.in_folder());
         }
+        values[F::SameLanguage] /= values[F::Text].max(f32::EPSILON);
     }
 
     /// Finds the lines and definitions that hold the heaviest terms.
@@ -143,55 +145,31 @@ impl Reader {
         }
     }
 
-    fn best_definition(
-        &self,
-        query: &Query,
-        record: &Record,
-        named: Named,
-        values: &mut Values,
-    ) -> Option<Span> {
-        let given = (named.line).map(|line| record.owner(line as usize).span());
-        let (mut best, mut defined, mut functions) = ((0.0, None), Vec::new(), 0);
-        for (at, (span, found)) in record.spans.iter().zip(&self.matches).enumerate() {
+    fn definitions(&self, query: &Query, record: &Record, named: Named, values: &mut Values) {
+        let (mut defined, mut functions) = (Vec::new(), 0);
+        for (span, found) in record.spans.iter().zip(&self.matches) {
             functions += u32::from(span.kind().is_callable());
-            let exact = (named.defines > 0.0 && span.defines()).then(|| query.names.get(&span.key));
-            let exact = exact.flatten();
-            if found.score == 0.0 && exact.is_none() && given != Some(at) {
-                continue;
+            if found.score > 0.0 {
+                let share = f32::from(found.name_terms) / f32::from(span.name_terms.max(1));
+                let by_name = found.name * share * share;
+                values[F::DefinitionName] = values[F::DefinitionName].max(by_name);
+                values[F::BestDefinition] = values[F::BestDefinition].max(found.in_code);
+                values[F::Definitions] += found.score.powi(4);
             }
-            let share = f32::from(found.name_terms) / f32::from(span.name_terms.max(1));
-            let by_name = found.name * share * share;
-            values[F::DefinitionName] = values[F::DefinitionName].max(by_name);
-            values[F::BestDefinition] = values[F::BestDefinition].max(found.in_code);
-            values[F::Definitions] += found.score.powi(4);
-            let mut fit = found.score + 0.5 * by_name;
-            if let Some(exact) = exact {
-                let name = exact.name;
-                if !span.kind().is_data()
-                    && record.label(span).ends_with(&name.text)
-                    && !defined.contains(&span.key)
-                {
-                    defined.push(span.key);
-                    values[F::Defines] += exact.weight;
-                }
-                let scope = query.names.get(&span.scope_key);
-                let together = match name.scopes.contains(&span.scope_key) {
-                    true => 1.0,
-                    false => scope.map_or(0.0, |scope| 0.5 * scope.name.certainty),
-                };
-                fit += (1.0 + fit) * name.certainty * (1.0 + together);
-            }
-            if given == Some(at) {
-                fit += 1.0 + 2.0 * fit;
-            }
-            if fit > best.0 {
-                best = (fit, Some(*span));
+            if named.defines > 0.0
+                && span.defines()
+                && let Some(exact) = query.names.get(&span.key)
+                && !span.kind().is_data()
+                && record.label(span).ends_with(&exact.name.text)
+                && !defined.contains(&span.key)
+            {
+                defined.push(span.key);
+                values[F::Defines] += exact.weight;
             }
         }
         values[F::Definitions] = values[F::Definitions].sqrt().sqrt();
         values[F::Defines] = (0.5 * (values[F::Defines] + named.defines)).ln_1p();
         values[F::Functions] = (functions as f32).ln_1p() / 5.0;
-        best.1
     }
 }
 

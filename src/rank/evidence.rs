@@ -1,12 +1,11 @@
 //! Gathering evidence: a few dozen candidates from the inverted lists, then each one's features.
 
 use super::content::Reader;
-use super::feature::{Feature as F, Values};
+use super::feature::{FEATURES, Feature as F, Values};
+use super::model::{Scored, Weights};
 use super::past::Past;
-use super::prompt::Prompt;
 use super::query::{Query, rarity};
 use super::{best, neighbours, standing};
-use crate::index::record::Span;
 use crate::index::{File, Index, Role};
 
 /// How many candidates each source gives.
@@ -48,11 +47,10 @@ const SQUARED: [F; 5] = [
 pub struct Candidate<'a> {
     pub file: File<'a>,
     pub values: Values,
-    pub(super) definition: Option<Span>,
     /// Its score for the text, in units of a term that only one file has.
     pub(super) strength: f32,
     /// How many of the prompt's telling words it holds.
-    pub(super) words: usize,
+    words: usize,
 }
 
 /// All that the model is told about a prompt.
@@ -62,24 +60,19 @@ pub struct Evidence<'a> {
     pub candidates: Vec<Candidate<'a>>,
     /// From 0 for a one-line request to 1 for a full report.
     pub length: f32,
-    pub(super) words: usize,
     pub(super) telling_words: usize,
     pub(super) unknown: f32,
 }
 
 impl<'a> Evidence<'a> {
     /// Gathers at least `least` candidates, where that many files match at all.
-    pub fn gather(index: &'a Index, prompt: &str, least: usize) -> Self {
-        Self::of(index, &Prompt::read(prompt), least)
-    }
-
-    pub(super) fn of(index: &'a Index, prompt: &Prompt, least: usize) -> Self {
-        let query = Query::new(index, prompt);
-        let mut past = Past::new(&query);
-        let mut ids = shortlist(&query, &past.votes(), least);
+    pub(super) fn of(index: &'a Index, query: &Query, least: usize) -> Self {
+        let prompt = query.prompt;
+        let mut past = Past::new(query);
+        let mut ids = shortlist(query, &past.votes(), least);
         let mut legacies = Vec::new();
         for hub in ids.iter().filter_map(|&id| index.get(id)) {
-            let heirs = neighbours::heirs(&query, hub);
+            let heirs = neighbours::heirs(query, hub);
             legacies.extend((!heirs.is_empty()).then_some((hub.id(), heirs)));
         }
         ids.extend(legacies.iter().flat_map(|(_, heirs)| heirs));
@@ -90,22 +83,21 @@ impl<'a> Evidence<'a> {
         let read = |file: File<'a>| {
             let (record, named) = (file.record(), query.named(file.id()));
             let mut values = Values::default();
-            let definition = reader.read(&query, &record, named, &mut values);
-            standing::read(&query, file, &record, named, &mut values);
+            reader.read(query, &record, named, &mut values);
+            standing::read(query, file, &record, named, &mut values);
             // A word in the path says more of a file that has more in it.
             let size = (record.header.length as f32).ln_1p() / 10.0;
             values[F::Path] *= size.max(0.5);
             Candidate {
                 file,
                 values,
-                definition,
-                words: reader.telling_words(&query),
+                words: reader.telling_words(query),
                 strength: 0.0,
             }
         };
         let files = ids.into_iter().filter_map(|id| index.get(id));
         let mut candidates: Vec<Candidate> = files.map(read).collect();
-        distinguish(&query, &reader.strengths, &mut candidates);
+        distinguish(query, &reader.strengths, &mut candidates);
         for (hub, heirs) in &legacies {
             pass_on(*hub, heirs, &mut candidates);
         }
@@ -115,14 +107,34 @@ impl<'a> Evidence<'a> {
             past.read(&seeds, *file, values);
             neighbours::read(&seeds, *file, values);
         }
-        scale(&query, &mut candidates);
+        scale(query, &mut candidates);
         Self {
             candidates,
-            length: ((prompt.length.max(1) as f32 / 10.0).ln() / 8_f32.ln()).clamp(0.0, 1.0),
-            words: prompt.length,
+            length: prompt.fullness(),
             telling_words: prompt.words.iter().filter(|it| it.is_telling()).count(),
             unknown: query.unknown,
         }
+    }
+
+    /// The candidates, best first.
+    pub fn order(&self, weights: &Weights<FEATURES>) -> Vec<Scored> {
+        weights.order(self.candidates.iter().map(|it| &it.values), self.length)
+    }
+
+    pub(super) fn position(&self, file: File) -> Option<usize> {
+        (self
+            .candidates
+            .binary_search_by_key(&file.id(), |it| it.file.id()))
+        .ok()
+    }
+
+    /// Whether a candidate has more than a stray word in common with the prompt. With few rivals,
+    /// as in a small project, one such word would win all the belief.
+    pub(super) fn is_grounded(&self, at: usize) -> bool {
+        let candidate = &self.candidates[at];
+        let names = [F::NamedPath, F::Frame, F::Defines, F::Name];
+        candidate.words >= 2.min(self.telling_words.div_ceil(2))
+            || names.into_iter().any(|it| candidate.values[it] > 0.2)
     }
 }
 

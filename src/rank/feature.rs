@@ -1,14 +1,20 @@
-//! The features: each is one kind of evidence for a file, mostly from 0 to 1.
+//! The features of the three models: each is one kind of evidence, mostly from 0 to 1.
 
 macro_rules! features {
-    ($($variant:ident $name:literal $group:literal $meaning:literal,)*) => {
+    (
+        $(#[$doc:meta])* $set:ident, $count:ident:
+        $($variant:ident $name:literal $group:literal $meaning:literal,)*
+    ) => {
+        $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Feature {
+        pub enum $set {
             $(#[doc = $meaning] $variant,)*
         }
 
-        impl Feature {
-            pub const ALL: [Self; [$($name),*].len()] = [$(Self::$variant),*];
+        pub const $count: usize = [$($name),*].len();
+
+        impl $set {
+            pub const ALL: [Self; $count] = [$(Self::$variant),*];
 
             pub fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name,)* }
@@ -19,14 +25,30 @@ macro_rules! features {
                 match self { $(Self::$variant => $group,)* }
             }
 
-            pub(crate) fn meaning(self) -> &'static str {
+            pub fn meaning(self) -> &'static str {
                 match self { $(Self::$variant => $meaning,)* }
+            }
+        }
+
+        impl std::ops::Index<$set> for Values<$count> {
+            type Output = f32;
+
+            fn index(&self, feature: $set) -> &f32 {
+                &self.0[feature as usize]
+            }
+        }
+
+        impl std::ops::IndexMut<$set> for Values<$count> {
+            fn index_mut(&mut self, feature: $set) -> &mut f32 {
+                &mut self.0[feature as usize]
             }
         }
     };
 }
 
 features! {
+    /// Evidence that a text is about a file.
+    Feature, FEATURES:
     Text "text" "text" "its text and path hold the prompt's words",
     Distinct "distinct" "text" "it holds words of the prompt that its rivals lack",
     Coverage "coverage" "text" "few words of the first line are missing from it",
@@ -67,6 +89,7 @@ features! {
     AsideMatching "aside_matching" "roles" "a match counts less outside the source",
     AsideSize "aside_size" "roles" "a long file outside the source matches by chance",
     Changelog "changelog" "roles" "it is a list of changes",
+    SameLanguage "same_language" "roles" "it is not code, and may share only its language with the prompt",
     Declarations "declarations" "roles" "it only declares",
     Unparsed "unparsed" "roles" "it is code whose definitions are not known",
     WantedTest "wanted_test" "roles" "it is a test, and the prompt speaks of tests",
@@ -75,28 +98,66 @@ features! {
     WantedOther "wanted_other" "roles" "it is an example or configuration, and the prompt speaks of that",
 }
 
-pub const FEATURES: usize = Feature::ALL.len();
+features! {
+    /// Evidence that a prompt is about one definition of a file.
+    PlaceFeature, PLACE_FEATURES:
+    Text "text" "text" "its text holds the prompt's words",
+    Code "code" "text" "its code holds them",
+    Distinct "distinct" "text" "it holds words that the rest of the file lacks",
+    Coverage "coverage" "text" "few words of the first line are missing from it",
+    Message "message" "text" "it holds a message that the prompt quotes",
+    Name "name" "name" "its name holds the prompt's words",
+    WholeName "whole_name" "name" "the prompt holds all the words of its name",
+    NamedFunction "named_function" "name" "it is a function that the prompt names",
+    NamedOther "named_other" "name" "it is a type or a value that the prompt names",
+    NamedFirst "named_first" "name" "the first line names it",
+    NamedWithScope "named_with_scope" "name" "the prompt names it after its type",
+    Scope "scope" "name" "the prompt names its type",
+    GivenLine "given_line" "name" "the prompt gives one of its lines",
+    Size "size" "kind" "it is long",
+    Container "container" "kind" "it is a type or a module",
+    Data "data" "kind" "it is a value",
+    Test "test" "kind" "it is a test",
+}
 
-/// A value for each feature.
+features! {
+    /// Evidence that the agent will open a file that it does not know of.
+    Clue, CLUES:
+    Base "base" "base" "most files are not needed",
+    Level "level" "match" "the logarithm of its share of the belief for the prompt",
+    StrongLevel "strong_level" "match" "that counts more where the best match is strong",
+    Path "path" "match" "its path holds words of the first line",
+    Name "name" "match" "the prompt's words spell its name",
+    DefinitionName "definition_name" "match" "the prompt holds the words of a definition's name",
+    Defines "defines" "match" "it defines names in the prompt",
+    Strength "strength" "match" "the best match is strong",
+    ReplyShare "reply_share" "the last reply" "its share for the prompt and the last reply together",
+    ReplyLevel "reply_level" "the last reply" "the logarithm of that",
+    BetterLevel "better_level" "the last reply" "the larger of the two logarithms",
+    Imported "imported" "imports" "files in hand import it",
+    Importer "importer" "imports" "it imports files in hand",
+    BesideBest "beside_best" "imports" "it imports a best match, or one imports it",
+    Twin "twin" "tests of files in hand" "it tests a file in hand, or one tests it",
+    WantedTwin "wanted_twin" "tests of files in hand" "it tests one, and the prompt speaks of tests",
+    ChangedWith "changed_with" "files changed together" "it changes together with files in hand",
+    Lines "lines" "kind of file" "it is long",
+    Test "test" "kind of file" "it is a test",
+    Docs "docs" "kind of file" "it is documentation",
+    Opening "opening" "stage of the work" "the prompt opens the conversation",
+    Opened "opened" "stage of the work" "the agent has opened many files",
+    NamesFiles "names_files" "kind of prompt" "the prompt names files",
+    Length "length" "kind of prompt" "the prompt is long",
+    Chatter "chatter" "kind of prompt" "few of its words say where the work is",
+    Unknown "unknown" "kind of prompt" "the project lacks many of its words",
+    Change "change" "kind of prompt" "it asks for a change",
+}
+
+/// A value for each feature of a set.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Values(pub [f32; FEATURES]);
+pub struct Values<const N: usize = FEATURES>(pub [f32; N]);
 
-impl Default for Values {
+impl<const N: usize> Default for Values<N> {
     fn default() -> Self {
-        Self([0.0; FEATURES])
-    }
-}
-
-impl std::ops::Index<Feature> for Values {
-    type Output = f32;
-
-    fn index(&self, feature: Feature) -> &f32 {
-        &self.0[feature as usize]
-    }
-}
-
-impl std::ops::IndexMut<Feature> for Values {
-    fn index_mut(&mut self, feature: Feature) -> &mut f32 {
-        &mut self.0[feature as usize]
+        Self([0.0; N])
     }
 }

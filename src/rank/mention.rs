@@ -6,6 +6,29 @@ use crate::index::{Index, Role, terms};
 /// A name that more files have than this points at none of them.
 pub(super) const MAX_NAMESAKES: usize = 400;
 
+/// Whether `text`, in lower case, holds the name of the file at `path`. A name in capitals, such as
+/// README.md, needs no extension. If `heeds_folders`, a name after another folder's is not its own.
+pub(super) fn is_named(path: &str, text: &str, heeds_folders: bool) -> bool {
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let stem = name.split('.').next().unwrap_or(name);
+    let is_in_capitals =
+        stem.len() > 3 && !stem.contains(|c: char| !c.is_ascii_uppercase() && c != '_');
+    let name = if is_in_capitals { stem } else { name }.to_ascii_lowercase();
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    let own_folder = folder.rsplit('/').next().unwrap_or(folder);
+    memchr::memmem::find_iter(text.as_bytes(), &name).any(|at| {
+        let (before, after) = (&text[..at], &text[at + name.len()..]);
+        let is_elsewhere = before.strip_suffix('/').is_some_and(|before| {
+            let given = &before[before.trim_end_matches(is_in_name).len()..];
+            let own = &own_folder[own_folder.trim_end_matches(is_in_name).len()..];
+            !own.is_empty() && !given.is_empty() && !given.eq_ignore_ascii_case(own)
+        });
+        !(before.ends_with(is_in_name)
+            || after.starts_with(is_in_name)
+            || heeds_folders && is_elsewhere)
+    })
+}
+
 #[derive(Debug)]
 pub(super) struct Mention {
     /// In lower case.
@@ -49,10 +72,14 @@ impl Mention {
         self.is_python_frame || (self.line.is_some() && self.counts.code > 0.0)
     }
 
+    pub(super) fn has_extension(&self) -> bool {
+        self.parts.last().is_some_and(|name| name.contains('.'))
+    }
+
     /// The files whose paths share the longest ending with it. Without an extension, a name alone
     /// is not enough.
     pub(super) fn files(&self, index: &Index) -> Vec<u32> {
-        let has_extension = self.parts.last().is_some_and(|name| name.contains('.'));
+        let has_extension = self.has_extension();
         let whole = self.parts.join("/");
         let key = terms::module_key(terms::module_name(&whole));
         let (mut best, mut files) = (1 + usize::from(!has_extension), Vec::new());

@@ -1,39 +1,51 @@
-//! Ranking a project's files for a prompt, with one small fitted model over named features.
+//! Ranking a project's files for a prompt, with small fitted models over named features.
 //!
 //! `prompt` reads the text, `query` sets it against the index, `evidence` gathers candidates and
-//! their features (from `content`, `standing`, `past` and `neighbours`), `model` weighs them, and
-//! `block` words the hook's answer. Only `block` does I/O.
+//! their features (from `content`, `standing`, `past` and `neighbours`), and `place` finds the lines
+//! within a file. For the hook, `situation` adds the conversation (`dialogue` and `ties`) and
+//! chooses what to name, and `block` words it. Only `block` and `dialogue` do I/O.
 
 mod block;
 mod content;
+mod dialogue;
 mod evidence;
 mod feature;
+mod glossary;
 mod mention;
 mod model;
 mod neighbours;
 mod past;
+mod place;
 mod prompt;
 mod query;
+mod situation;
 mod standing;
+mod ties;
 mod weights;
 mod wording;
 
 use serde::Serialize;
 
-pub use block::{is_request, suggest};
-pub use evidence::Evidence;
-pub use feature::{FEATURES, Feature};
-pub use model::{Model, SIGNS};
+pub use block::{block, is_request, suggest};
+pub use dialogue::{Dialogue, opened_by};
+pub use feature::{CLUES, Clue, FEATURES, Feature, PLACE_FEATURES, PlaceFeature, Values};
+pub use model::{Model, Weights};
+pub use place::Place;
+pub use situation::Situation;
 pub use weights::FITTED;
 
-use crate::index::Index;
 use crate::index::syntax::Kind;
+use crate::index::{File, Index};
+use evidence::Evidence;
+use model::Scored;
+use prompt::Prompt;
+use query::Query;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Ranking<'a> {
     /// Best first.
     pub files: Vec<Ranked<'a>>,
-    /// The estimated chance that the first few hold a file to work on.
+    /// The estimated chance that the hook has a file to name which the agent will need.
     pub sureness: f32,
     /// What the hook would say in a new conversation, if anything.
     pub block: Option<String>,
@@ -70,12 +82,13 @@ pub struct Reason {
 
 /// Up to `limit` files for `prompt`. A file that has nothing to do with it is not listed.
 pub fn rank<'a>(index: &'a Index, prompt: &str, limit: usize) -> Ranking<'a> {
+    let read = Prompt::read(prompt);
+    let query = Query::new(index, &read);
     // The first few must not depend on how many are asked for.
-    let evidence = Evidence::gather(index, prompt, if limit > 30 { limit } else { 0 });
-    let judgement = FITTED.judge(&evidence);
-    let ranked = |&(at, score, share): &(usize, f32, f32)| {
+    let evidence = Evidence::of(index, &query, if limit > 30 { limit } else { 0 });
+    let ranked = |&Scored { at, score, share }: &Scored| {
         let candidate = &evidence.candidates[at];
-        let points = FITTED.contributions(&candidate.values, evidence.length);
+        let points = (FITTED.files).contributions(&candidate.values, evidence.length);
         let counted = Feature::ALL.into_iter().filter(|&it| points[it] != 0.0);
         let mut reasons: Vec<Reason> = (counted.map(|feature| Reason {
             feature: feature.name(),
@@ -88,21 +101,32 @@ pub fn rank<'a>(index: &'a Index, prompt: &str, limit: usize) -> Ranking<'a> {
             path: candidate.file.path(),
             score,
             share,
-            definition: candidate.definition.map(|span| Matched {
-                name: candidate.file.record().label(&span),
-                kind: span.kind(),
-                line: span.line,
-                end: span.end,
+            definition: place::best(&FITTED.places, &query, candidate.file).map(|(it, _)| {
+                Matched {
+                    name: it.name,
+                    kind: it.kind(),
+                    line: it.span.line,
+                    end: it.span.end,
+                }
             }),
             reasons,
         }
     };
-    let block = judgement.block(&evidence).filter(|_| is_request(prompt));
+    let order = evidence.order(&FITTED.files);
+    let files = order.iter().take(limit).map(ranked).collect();
+    let situation = Situation::of(index, (prompt, &read), evidence, &Dialogue::default());
+    let advice = situation.advise(&FITTED, &|_| false);
+    let block = (advice.is_worth_giving()).then(|| block(index, &FITTED, prompt, &advice.files));
     Ranking {
-        files: judgement.order.iter().take(limit).map(ranked).collect(),
-        sureness: judgement.sureness,
-        block: block.map(|(text, _)| text),
+        files,
+        sureness: advice.sureness,
+        block: block.flatten().map(|(text, _)| text),
     }
+}
+
+/// The definitions of `file` that have something of `prompt`.
+pub fn places<'a>(index: &Index, prompt: &str, file: File<'a>) -> Vec<Place<'a>> {
+    place::places(&Query::new(index, &Prompt::read(prompt)), file)
 }
 
 /// The `count` highest positive scores with their ids, highest first. Ties go to the lower id.

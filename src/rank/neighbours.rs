@@ -66,7 +66,8 @@ fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-fn subject_of(path: &str) -> &str {
+/// The name of what a test or a page is about.
+pub(super) fn subject_of(path: &str) -> &str {
     let name = terms::module_name(path);
     let name = name.strip_prefix("test_").unwrap_or(name);
     let endings = ["_test", "_tests", "_spec", "Test", "Tests"];

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::glossary;
 use super::mention::Mention;
 use super::wording::{self, Tone};
 use crate::index::Role;
@@ -57,6 +58,11 @@ pub(super) struct Word {
 impl Word {
     pub(super) fn is_telling(&self) -> bool {
         self.tone != Tone::Chatter && !self.is_compound
+    }
+
+    /// It is a pair of characters from a script without spaces, and half of those are no word.
+    pub(super) fn is_unspaced(&self) -> bool {
+        self.text.starts_with(terms::is_unspaced)
     }
 }
 
@@ -135,6 +141,11 @@ impl Prompt {
             || !self.mentions.is_empty()
     }
 
+    /// From 0 for a one-line request to 1 for a full report.
+    pub(super) fn fullness(&self) -> f32 {
+        ((self.length.max(1) as f32 / 10.0).ln() / 8_f32.ln()).clamp(0.0, 1.0)
+    }
+
     pub(super) fn name_like(&self, text: &str) -> Option<&Name> {
         let at = self.name_at.get(&terms::definition_key(text))?;
         self.names.get(*at)
@@ -167,6 +178,7 @@ impl Prompt {
             self.hyphenated(&rest, counts);
         }
         self.words_in(&rest, counts);
+        self.words_in(&glossary::english(&rest), counts);
     }
 
     /// A flag such as `--max-depth` is `max_depth` or `MaxDepth` in the code.

@@ -100,10 +100,10 @@ pub(super) fn rarity(holders: usize, all: usize) -> f32 {
 
 impl<'a> Query<'a> {
     pub(super) fn new(index: &'a Index, prompt: &'a Prompt) -> Self {
-        let (mut terms, mut known, mut telling) = (Vec::new(), 0.0, f32::EPSILON);
+        let (mut terms, mut known, mut telling) = (Vec::new(), 0.0, 0.0_f32);
         for word in &prompt.words {
             let holders = index.find(word.term);
-            let weight = word.counts.weight() * f32::from(word.is_telling());
+            let weight = word.counts.weight() * f32::from(word.is_telling() && !word.is_unspaced());
             telling += weight;
             known += weight * f32::from(holders.count > 0);
             // A word that is only in commits' subjects still leads to their files.
@@ -122,7 +122,7 @@ impl<'a> Query<'a> {
             terms,
             names: FxHashMap::default(),
             named: FxHashMap::default(),
-            unknown: 1.0 - known / telling,
+            unknown: (telling - known) / telling.max(f32::EPSILON),
         };
         query.find_definitions();
         query.find_mentions();

@@ -17,6 +17,8 @@ pub(super) fn read(query: &Query, file: File, record: &Record, named: Named, val
     names(query, path, values);
     let size = (record.header.length as f32).ln_1p() / 10.0;
     let wanted = &query.prompt.wanted;
+    values[F::SameLanguage] *=
+        f32::from(file.role() != Role::Source && !wanted.contains(&file.role()));
     let role = match file.role() {
         Role::Source => {
             values[F::Unparsed] = f32::from(file.language().is_none());

@@ -1,11 +1,11 @@
 //! The fitted model. `run-rank fit --write` makes this file.
 
-use super::model::Model;
+use super::model::{Model, Weights};
 
 #[rustfmt::skip]
 #[allow(clippy::approx_constant, reason = "a weight may come out near one by chance")]
 pub const FITTED: Model = Model {
-    weights: [
+    files: Weights([
         [ 0.98,  0.87], // text
         [ 1.21,  1.10], // distinct
         [ 1.06,  0.57], // coverage
@@ -46,21 +46,60 @@ pub const FITTED: Model = Model {
         [-0.56, -1.03], // aside_matching
         [-1.19, -1.52], // aside_size
         [-1.71, -1.54], // changelog
+        [-4.00, -4.00], // same_language
         [-1.09, -1.00], // declarations
         [ 0.83,  0.69], // unparsed
         [ 0.11, -0.25], // wanted_test
         [ 0.48,  0.15], // asked_test
         [ 0.92,  0.64], // wanted_docs
         [ 0.15,  0.12], // wanted_other
-    ],
-    signs: [
-        -0.81, // bias
-         0.65, // share
-         0.75, // strength
-         0.54, // exact
-         0.17, // telling_words
-        -1.66, // chatter
-        -1.26, // unknown
-        -0.13, // length
+    ]),
+    places: Weights([
+        [ 1.31,  1.09], // text
+        [ 1.18,  1.03], // code
+        [ 1.17,  1.18], // distinct
+        [ 0.36,  0.19], // coverage
+        [-0.31, -0.34], // message
+        [ 0.28,  0.53], // name
+        [ 0.61,  0.65], // whole_name
+        [ 0.19, -0.41], // named_function
+        [ 0.25,  0.68], // named_other
+        [ 0.25,  0.09], // named_first
+        [ 0.80,  0.88], // named_with_scope
+        [ 1.40,  0.77], // scope
+        [ 0.97,  1.10], // given_line
+        [ 2.27,  2.25], // size
+        [-0.90, -0.57], // container
+        [-0.09, -0.09], // data
+        [ 0.00,  0.00], // test
+    ]),
+    needs: [
+        -5.28, // base
+        -0.55, // level
+         0.59, // strong_level
+         0.93, // path
+         0.29, // name
+         0.20, // definition_name
+         0.39, // defines
+         0.51, // strength
+         1.28, // reply_share
+         0.46, // reply_level
+         1.03, // better_level
+         0.43, // imported
+         1.00, // importer
+         0.73, // beside_best
+         1.15, // twin
+         2.18, // wanted_twin
+         1.05, // changed_with
+        -0.82, // lines
+         0.47, // test
+        -0.55, // docs
+         0.90, // opening
+        -0.89, // opened
+        -0.30, // names_files
+        -0.69, // length
+         0.32, // chatter
+         0.35, // unknown
+         0.38, // change
     ],
 };

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::index::Role;
 use crate::index::terms::is_listed;
+use crate::output::terminal::strip_escapes;
 use crate::text;
 
 /// Of a longer prompt only the start and the end are read: pasted text lies between them.
@@ -34,6 +35,13 @@ const FILLER: &str = "support supports allow allows avoid prevent ensure improve
     adding added adds used uses makes making gives getting tried trying consider believe idea useful \
     similar different simple minor small certain specific additional multiple via etc preserve respect \
     drop skip restore replace move rename introduce enable reduce misleading inconsistent regression";
+
+/// Words with which people ask for a change to the code.
+const CHANGES: &str = "add implement change update remove make refactor support improve want need";
+
+pub(super) fn asks_for_change(word: &str) -> bool {
+    is_listed(CHANGES, word)
+}
 
 /// How much a word says of where the work is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,7 +106,7 @@ pub(super) fn message_in(line: &str, is_prose: bool) -> &str {
 
 /// The part of a prompt that is read. An issue template's instructions are in HTML comments.
 pub(super) fn substance(prompt: &str) -> String {
-    let text = without_colours(&clip(prompt)).replace('\r', "\n");
+    let text = strip_escapes(&clip(without_command(prompt))).replace('\r', "\n");
     let (mut kept, mut rest) = (String::with_capacity(text.len()), &*text);
     while let Some((before, comment)) = rest.split_once("<!--")
         && let Some((_, after)) = comment.split_once("-->")
@@ -109,14 +117,15 @@ pub(super) fn substance(prompt: &str) -> String {
     kept + rest
 }
 
-/// Output that was pasted from a terminal may keep its escape sequences.
-fn without_colours(text: &str) -> String {
-    let mut pieces = text.split("\x1b[");
-    let start = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(start, |kept, piece| {
-        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
-        kept + rest.get(1..).unwrap_or(rest)
-    })
+/// A slash command's arguments, or all of any other prompt.
+fn without_command(prompt: &str) -> &str {
+    let prompt = prompt.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let first = text::head(prompt, 80).split([' ', '\n']).next();
+    let command = first.and_then(|first| first.strip_prefix('/'));
+    match command.filter(|command| !command.contains(['/', '.'])) {
+        Some(command) => &prompt[1 + command.len()..],
+        None => prompt,
+    }
 }
 
 fn clip(prompt: &str) -> Cow<'_, str> {

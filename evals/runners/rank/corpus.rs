@@ -12,8 +12,10 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use tare::index::git::{self, Commit};
 use tare::index::syntax::{self, Language, Parsed};
-use tare::index::{self, Access, Index, Steps};
-use tare::{rank, state};
+use tare::index::{self, Access, File, Index, Steps};
+use tare::state;
+
+use crate::conversations::{self, Turn};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Task {
@@ -26,10 +28,12 @@ pub struct Task {
     /// How much it counts in fitting.
     #[serde(default = "one")]
     pub weight: f32,
-    /// It was typed in a conversation, and `gold` is merely what the agent went on to open. It
-    /// teaches when to speak, and not the order.
-    #[serde(default)]
-    pub typed: bool,
+    /// For gold files, the lines at which the fix changed them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub lines: BTreeMap<String, Vec<u32>>,
+    /// If it was typed in a conversation. `gold` is then what the agent went on to need.
+    #[serde(skip)]
+    pub turn: Option<Turn>,
     /// The name of its file.
     #[serde(skip)]
     pub set: String,
@@ -39,21 +43,16 @@ fn one() -> f32 {
     1.0
 }
 
-pub fn read_sets(paths: &[PathBuf]) -> Result<Vec<Task>> {
-    let mut tasks = Vec::new();
-    for path in paths {
-        let failed = || format!("cannot read {}", path.display());
-        let set = path.file_stem().unwrap_or_default().to_string_lossy();
-        let text = tare::text::read(path, 1 << 30).with_context(failed)?;
-        for task in serde_json::Deserializer::from_str(&text).into_iter() {
-            let set = set.to_string();
-            tasks.push(Task {
-                set,
-                ..task.with_context(failed)?
-            });
-        }
+impl Task {
+    pub fn is_gold(&self, file: File) -> bool {
+        self.gold.iter().any(|path| path == file.path())
     }
-    Ok(tasks)
+
+    /// The same for all prompts of a conversation between two compactions.
+    pub fn context(&self) -> String {
+        let of_turn = |it: &Turn| format!("{}-{}", it.transcript.display(), it.compactions);
+        self.turn.as_ref().map_or_else(|| self.id.clone(), of_turn)
+    }
 }
 
 pub fn git(folder: &Path, args: &[&str]) -> Result<String> {
@@ -63,7 +62,7 @@ pub fn git(folder: &Path, args: &[&str]) -> Result<String> {
         .output()?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "git {args:?}: {complaint}");
-    Ok(String::from_utf8(output.stdout)?)
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 pub struct Corpus {
@@ -78,6 +77,27 @@ impl Corpus {
             clones: clones.canonicalize().context("cannot find the clones")?,
             work: work.canonicalize()?,
         })
+    }
+
+    pub fn read_sets(&self, paths: &[PathBuf]) -> Result<Vec<Task>> {
+        let mut tasks = Vec::new();
+        for path in paths {
+            let failed = || format!("cannot read {}", path.display());
+            if path.is_dir() {
+                tasks.extend(conversations::read(self, path).with_context(failed)?);
+                continue;
+            }
+            let set = path.file_stem().unwrap_or_default().to_string_lossy();
+            let text = tare::text::read(path, 1 << 30).with_context(failed)?;
+            for task in serde_json::Deserializer::from_str(&text).into_iter() {
+                let set = set.to_string();
+                tasks.push(Task {
+                    set,
+                    ..task.with_context(failed)?
+                });
+            }
+        }
+        Ok(tasks)
     }
 
     pub fn clone_of(&self, repo: &str) -> PathBuf {
@@ -96,7 +116,7 @@ impl Corpus {
         Index::open(&folder).with_context(|| format!("{} is not prepared", task.id))
     }
 
-    fn check_out(&self, repo: &str, commit: &str) -> Result<PathBuf> {
+    pub fn check_out(&self, repo: &str, commit: &str) -> Result<PathBuf> {
         let tree = self.folder("tree", repo);
         if !tree.exists() {
             let (from, to) = (self.clone_of(repo), tree.to_string_lossy());
@@ -145,39 +165,6 @@ impl Corpus {
                 }
             }
         }
-        Ok(())
-    }
-
-    pub fn verify<'a>(&self, tare: &Path, tasks: impl Iterator<Item = &'a Task>) -> Result<()> {
-        let (mut checked, mut different) = (0, 0);
-        for task in tasks {
-            let home = tempfile::tempdir()?;
-            let prompt = home.path().join("prompt");
-            fs::write(&prompt, &task.prompt)?;
-            let output = Command::new(tare.canonicalize()?)
-                .args(["rank", "--json"])
-                .current_dir(self.check_out(&task.repo, &task.base_commit)?)
-                .env_clear()
-                .env("PATH", std::env::var("PATH")?)
-                .envs(["HOME", "TMPDIR", "CLAUDE_CODE_TMPDIR"].map(|name| (name, home.path())))
-                .stdin(fs::File::open(prompt)?)
-                .output()?;
-            let cold: serde_json::Value = serde_json::from_slice(&output.stdout)?;
-            let cold = cold["files"].as_array().context("no files")?;
-            let index = self.index(task)?;
-            let prepared = rank::rank(&index, &task.prompt, 10).files;
-            checked += 1;
-            if !cold
-                .iter()
-                .map(|it| &it["path"])
-                .eq(prepared.iter().map(|it| it.path))
-            {
-                different += 1;
-                println!("{} differs", task.id);
-            }
-        }
-        println!("{checked} checked, {different} differ");
-        ensure!(different == 0, "prepared indexes differ from cold ones");
         Ok(())
     }
 }

@@ -1,27 +1,26 @@
-//! More tasks, from commit subjects and from transcripts.
+//! More tasks, from commit subjects.
 //!
-//! Published sets are about source files only, and every one of their prompts has an answer. These
-//! add requests about tests, documentation and settings, and prompts that are best met with silence.
+//! Published sets are about source files only. These add requests about tests, documentation and
+//! settings.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use tare::host::transcript::{self, Event};
 use tare::index::git::{self as history, Commit};
 use tare::index::{Index, Role};
 
 use crate::corpus::{Corpus, Task, git};
 
 /// A commit becomes a task for the index of an ancestor that is at most this many commits away.
-const MAX_DISTANCE: usize = 20;
+pub const MAX_DISTANCE: usize = 20;
 const MAX_PER_REPOSITORY: usize = 250;
 const MAX_GOLD: usize = 3;
 const WEIGHT: f32 = 0.25;
 /// A subject with one of these is not something that a person would ask for.
 const ROUTINE: &str = "bump release upgrade revert depend typo changelog prepare";
 
-fn print(task: &Task) -> Result<()> {
+pub fn print(task: &Task) -> Result<()> {
     println!("{}", serde_json::to_string(task)?);
     Ok(())
 }
@@ -98,7 +97,8 @@ fn as_task(commit: &Commit, base: &Task, index: &Index) -> Option<Task> {
         } else {
             WEIGHT / 5.0
         },
-        typed: false,
+        lines: BTreeMap::new(),
+        turn: None,
         ..base.clone()
     })
 }
@@ -118,62 +118,4 @@ fn as_request(subject: &str) -> String {
         }
         _ => subject.to_owned(),
     }
-}
-
-/// Gold is what the agent went on to edit or read before the next prompt. The commit is the last
-/// one before that day.
-pub fn typed(corpus: &Corpus, repo: &str, transcripts: PathBuf) -> Result<()> {
-    const DAY: i64 = 24 * 3600;
-    let mut turns: Vec<(i64, String, BTreeSet<String>)> = Vec::new();
-    for path in transcript::find(&[transcripts])? {
-        let first = turns.len();
-        transcript::read(&path, |row, event| match event {
-            Event::Prompt(prompt) if prompt.origin != transcript::Origin::Plan => {
-                let day = row.time().unwrap_or(0) / 1000 / DAY * DAY;
-                turns.push((day, prompt.text.decode().into_owned(), BTreeSet::new()));
-            }
-            Event::Call(call) if turns.len() > first => {
-                let files = &mut turns.last_mut().unwrap().2;
-                files.extend(call.file().map(String::from));
-            }
-            _ => {}
-        })?;
-    }
-    // Resumed conversations repeat their earlier turns.
-    turns.sort();
-    turns.dedup();
-    let clone = corpus.clone_of(repo);
-    for day in turns.chunk_by(|a, b| a.0 == b.0) {
-        let before = format!("--before={}", day[0].0);
-        let mut commit = git(
-            &clone,
-            &["rev-list", "-1", "--first-parent", &before, "HEAD"],
-        )?;
-        if commit.is_empty() {
-            commit = git(&clone, &["rev-parse", "HEAD"])?;
-        }
-        let tree = git(&clone, &["ls-tree", "-r", "--name-only", commit.trim()])?;
-        for (number, (time, prompt, touched)) in day.iter().enumerate() {
-            let within = |file: &String| {
-                let fits =
-                    |path: &&str| file.strip_suffix(path).is_some_and(|it| it.ends_with('/'));
-                tree.lines().filter(fits).max_by_key(|path| path.len())
-            };
-            print(&Task {
-                id: format!("{repo}-{time}-{number}"),
-                repo: repo.to_owned(),
-                base_commit: commit.trim().to_owned(),
-                prompt: prompt.clone(),
-                gold: touched
-                    .iter()
-                    .filter_map(within)
-                    .map(String::from)
-                    .collect(),
-                weight: WEIGHT,
-                typed: true,
-                set: String::new(),
-            })?;
-        }
-    }
-    Ok(())
 }

@@ -1,20 +1,28 @@
 //! Ranking on public repositories: preparing indexes, fitting the model, and measuring it.
 //!
-//! `docs/autocontext.md` has the commands in order. A task is a line of JSON with `id`, `repo`,
-//! `base_commit`, `prompt` and `gold`; a set is a file of them.
+//! `docs/autocontext.md` has the commands in order. A set is a file of tasks, each a line of JSON
+//! with `id`, `repo`, `base_commit`, `prompt` and `gold`, or a folder of a repository's transcripts
+//! that is named OWNER+NAME.
 
+mod case;
+mod conversations;
 mod corpus;
 mod derive;
 mod fit;
+mod fixes;
 mod measure;
 mod minimize;
+mod programs;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use tare::rank::FITTED;
 
+use case::with_cases;
 use corpus::Corpus;
+use fit::Plan;
 
 #[derive(Parser)]
 #[command(name = "run-rank")]
@@ -25,6 +33,11 @@ struct Cli {
     /// A scratch folder for checkouts and indexes
     #[arg(long)]
     work: PathBuf,
+    /// In fitting, keep the weights that order files as they are
+    #[arg(long, global = true)]
+    keep_order: bool,
+    #[arg(global = true)]
+    sets: Vec<PathBuf>,
     #[command(subcommand)]
     command: Command,
 }
@@ -32,50 +45,75 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Index each commit that the sets name
-    Prepare { sets: Vec<PathBuf> },
+    Prepare,
     /// Print more tasks, from the subjects of the commits that follow the sets' own
-    Subjects { sets: Vec<PathBuf> },
-    /// Print the typed prompts of a repository's transcripts as tasks
-    Typed { repo: String, transcripts: PathBuf },
+    Subjects,
+    /// Print the tasks with the lines that their fixes changed
+    Lines,
     /// Measure the model in src/rank/weights.rs
-    Measure { sets: Vec<PathBuf> },
+    Measure,
+    /// Print each prompt for which that model speaks, with its block and its gold files
+    Blocks,
     /// Measure by cross-validation, then fit on everything
     Fit {
-        sets: Vec<PathBuf>,
         /// Where to write the weights: src/rank/weights.rs
         #[arg(long)]
         write: Option<PathBuf>,
     },
     /// Cross-validate without each group of features
-    Ablate { sets: Vec<PathBuf> },
+    Ablate,
     /// Check that a cold `tare rank` gives the prepared index's order, on every Nth task
     Verify {
+        #[arg(long)]
         tare: PathBuf,
+        #[arg(long, value_name = "N", default_value_t = 1)]
         every: usize,
-        sets: Vec<PathBuf>,
+    },
+    /// Measure useful blocks by running the programs of any release
+    Useful {
+        /// The folder that holds tare and tare-hook
+        #[arg(long)]
+        programs: PathBuf,
     },
 }
 
 fn main() -> Result<()> {
-    let Cli {
-        clones,
-        work,
-        command,
-    } = Cli::parse();
-    let corpus = Corpus::new(&clones, &work)?;
-    match command {
-        Command::Prepare { sets } => corpus.prepare(&corpus::read_sets(&sets)?),
-        Command::Subjects { sets } => derive::subjects(&corpus, &corpus::read_sets(&sets)?),
-        Command::Typed { repo, transcripts } => derive::typed(&corpus, &repo, transcripts),
-        Command::Measure { sets } => measure::with_cases(&corpus, &sets, measure::shipped),
-        Command::Fit { sets, write } => measure::with_cases(&corpus, &sets, |cases| {
-            measure::cross_validated(cases);
-            write.map_or(Ok(()), |path| fit::write(&fit::on_all(cases), &path))
+    let cli = Cli::parse();
+    let corpus = Corpus::new(&cli.clones, &cli.work)?;
+    let tasks = corpus.read_sets(&cli.sets)?;
+    let plan = Plan {
+        features: (!cli.keep_order).then_some([true; _]),
+        clues: [true; _],
+    };
+    match cli.command {
+        Command::Prepare => corpus.prepare(&tasks),
+        Command::Subjects => derive::subjects(&corpus, &tasks),
+        Command::Lines => fixes::with_lines(&corpus, &tasks),
+        Command::Measure => with_cases(&corpus, &tasks, |cases| {
+            measure::print(cases, &vec![FITTED; cases.len()]);
+            Ok(())
         }),
-        Command::Ablate { sets } => measure::with_cases(&corpus, &sets, measure::ablation),
-        Command::Verify { tare, every, sets } => corpus.verify(
-            &tare,
-            corpus::read_sets(&sets)?.iter().step_by(every.max(1)),
-        ),
+        Command::Blocks => with_cases(&corpus, &tasks, |cases| {
+            let blocks = measure::blocks(cases, &vec![FITTED; cases.len()]);
+            for (task, block) in tasks.iter().zip(blocks) {
+                if let Some(block) = block {
+                    let prompt = tare::text::head(&task.prompt, 300);
+                    println!("{prompt:?}\n{block}\nGold: {}\n", task.gold.join(" "));
+                }
+            }
+            Ok(())
+        }),
+        Command::Fit { write } => with_cases(&corpus, &tasks, |cases| {
+            measure::print(cases, &fit::held_out(cases, plan));
+            write.map_or(Ok(()), |path| fit::write(&fit::on_all(cases, plan), &path))
+        }),
+        Command::Ablate => with_cases(&corpus, &tasks, |cases| {
+            measure::ablation(cases, plan);
+            Ok(())
+        }),
+        Command::Verify { tare, every } => {
+            programs::verify(&corpus, &tare, tasks.iter().step_by(every.max(1)))
+        }
+        Command::Useful { programs } => programs::useful(&corpus, &programs, &tasks),
     }
 }
