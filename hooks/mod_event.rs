@@ -8,7 +8,7 @@ use tare::ledger;
 use tare::policy::startup::{self, Place};
 use tare::state::{Conversation, Project};
 
-use crate::process;
+use crate::{mod_compact, process};
 
 pub fn run(event: &str) -> Result<()> {
     let input = process::read_stdin()?;
@@ -39,6 +39,7 @@ pub fn run(event: &str) -> Result<()> {
         "tool.describe" => Some(serde_json::to_string(&startup::describing_tools(&place(
             None,
         )?)?)?),
+        "session.compact" => mod_compact::handle(&envelope, &project, &config, &mut entries)?,
         "session.end" => startup::ended(&place(None)?).map(|()| None)?,
         _ => None,
     };

@@ -4,7 +4,7 @@ use anyhow::Result;
 use tare::config::Part;
 use tare::host::settings::Launch;
 use tare::policy::{self, Event, World};
-use tare::resume::notes;
+use tare::resume::{notes, record};
 use tare::state::{self, logged};
 use tare::{housekeeping, index, trap};
 
@@ -29,6 +29,9 @@ pub fn start(call: &mut Call) -> Result<()> {
     call.collect_spool();
     collect_notes(call);
     housekeeping::run(&call.project);
+    if call.config.instant_compact {
+        record::restore_results(&call.payload.transcript)?;
+    }
     Ok(())
 }
 

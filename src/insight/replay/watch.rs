@@ -16,8 +16,7 @@ use crate::host::transcript::{Call, Event, Input, Origin, Outcome, Row, ToolResu
 use crate::insight::history::excerpt;
 use crate::originals::Output;
 use crate::policy::{self, Printed};
-use crate::resume::{self, Work};
-use crate::tokens;
+use crate::{resume, tokens};
 
 /// Smaller results say little about the size of the model's tokens.
 const MIN_SAMPLE_TOKENS: usize = 1000;
@@ -214,21 +213,22 @@ impl<'a> ReplayWatch<'a> {
         }
     }
 
-    /// Each compaction is charged the packet of the whole conversation at `transcript`, which takes
-    /// one more pass however many there were.
+    /// The packets take one more pass over `transcript`, however many compactions there were.
     pub fn finish(mut self, transcript: &Path) -> Replayed {
         let config = self.runs[0].config;
         if self.is_main && !self.compactions.is_empty() && config.is_on(Part::Resume) {
             // A pipe cannot be read again, so its packets are charged their whole budget.
-            let work = (transcript.is_file().then(|| Work::read(transcript))).and_then(Result::ok);
-            let packet = work.map_or_else(
-                || " word".repeat(config.resume_budget.min(2_000)),
-                |work| resume::packet(&work, &[], config.resume_budget).text,
-            );
-            for &step in &self.compactions {
+            let packets = match transcript.is_file() {
+                true => resume::packets_at_compactions(transcript, config).unwrap_or_default(),
+                false => {
+                    vec![" word".repeat(config.resume_budget.min(2_000)); self.compactions.len()]
+                }
+            };
+            let given = self.compactions.iter().zip(&packets);
+            for (&step, packet) in given.filter(|(_, packet)| !packet.is_empty()) {
                 self.runs
                     .iter_mut()
-                    .for_each(|run| run.compaction(step, &packet));
+                    .for_each(|run| run.compaction(step, packet));
             }
         }
         self.replayed.ledgers = self
