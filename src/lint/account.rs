@@ -11,6 +11,7 @@ use crate::host::startup::{self, Kind, Loaded, Server, tools};
 use crate::host::transcript::Listed;
 use crate::startup::standing::{Latest, Standing};
 use crate::startup::{Choice, History, MIN_OFFERS, Taken, taken};
+use crate::state::Conversation;
 use crate::tokens;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -96,7 +97,6 @@ impl Account {
                 && !seen.schemas.contains_key("ToolSearch");
             is_shown.then(|| tools::NO_SEARCH_SEEN.to_owned())
         });
-        let conversation = latest.as_ref().and_then(Latest::conversation);
         let survey = Survey {
             sources,
             seen,
@@ -104,9 +104,7 @@ impl Account {
                 history: sources.history,
                 always_list: &sources.config.always_list,
             },
-            lost: &|of| {
-                (conversation.as_ref().and_then(|it| taken::of(it, of))).unwrap_or_default()
-            },
+            conversation: latest.as_ref().and_then(Latest::conversation),
         };
         let system = seen
             .system_prompt_tokens
@@ -131,7 +129,8 @@ impl Account {
             ];
             items.extend(bundled.map(|(kind, name, tokens)| Item::plain(kind, name, tokens)));
         }
-        let lost = [Listed::Skills, Listed::Agents, Listed::DeferredTools].map(survey.lost);
+        let lost =
+            [Listed::Skills, Listed::Agents, Listed::DeferredTools].map(|of| survey.lost(of));
         let lost: usize = lost.iter().flatten().map(|it| it.tokens).sum();
         let explained: usize = items.iter().map(|item| item.tokens).sum();
         let rest = (seen.first_request_tokens as usize + lost).saturating_sub(explained);
@@ -167,8 +166,8 @@ struct Survey<'a> {
     sources: &'a Sources<'a>,
     seen: &'a Seen,
     choice: Choice<'a>,
-    /// What tare took out of the conversation that was seen, and so out of its transcript.
-    lost: &'a dyn Fn(Listed) -> Vec<Taken>,
+    /// The one that was seen.
+    conversation: Option<Conversation>,
 }
 
 fn largest_first(mut items: Vec<Item>) -> Vec<Item> {
@@ -177,6 +176,11 @@ fn largest_first(mut items: Vec<Item>) -> Vec<Item> {
 }
 
 impl Survey<'_> {
+    /// What tare took out of the conversation, and so out of its transcript.
+    fn lost(&self, of: Listed) -> Vec<Taken> {
+        (self.conversation.as_ref().and_then(|it| taken::of(it, of))).unwrap_or_default()
+    }
+
     fn uses(&self, of: Listed, name: &str) -> Option<usize> {
         Some(self.choice.history.count(of, name).uses as usize)
     }
@@ -184,7 +188,7 @@ impl Survey<'_> {
     fn tools(&self, has_search: bool) -> Vec<Item> {
         let of = Listed::DeferredTools;
         let mut sent = self.seen.sent_tools();
-        sent.extend((self.lost)(of).into_iter().map(|it| (it.name, it.tokens)));
+        sent.extend(self.lost(of).into_iter().map(|it| (it.name, it.tokens)));
         let deferred = self.choice.tools();
         let mut items: BTreeMap<&str, Item> = BTreeMap::new();
         // A server's row has the names of its deferred tools.
@@ -222,12 +226,12 @@ impl Survey<'_> {
 
     /// The skills or agents of the conversation that was seen, and those of files that it lacks.
     fn listed(&self, of: Listed, kind: &'static str, kinds: &[Kind]) -> Vec<Item> {
-        let lost = (self.lost)(of);
+        let sizes = (self.conversation.as_ref()).map_or_else(Vec::new, |it| taken::sizes(it, of));
         // For each name, the tokens of its description and its file.
         let mut offers: BTreeMap<&str, (usize, Option<String>)> = BTreeMap::new();
         for entry in self.seen.offers(of) {
-            let lost = lost.iter().find(|it| it.name == entry.name);
-            let tokens = lost.map_or_else(|| tokens::estimate(entry.description), |it| it.tokens);
+            let size = sizes.iter().find(|(name, _)| name == entry.name);
+            let tokens = size.map_or_else(|| tokens::estimate(entry.description), |it| it.1);
             offers.insert(entry.name, (tokens, None));
         }
         for file in self

@@ -93,7 +93,7 @@ pub fn prompt(place: &Place, prompt: &str, entries: &mut Vec<Entry>) -> Result<O
     for of in [Listed::Skills, Listed::Agents] {
         let known = match taken::of(&place.conversation, of) {
             // Where the mod has never run, the transcript is not worth reading.
-            None if taken::latest(place.project, of).is_some() => place.taken(of)?,
+            None if taken::has_run_in(place.project, of) => place.taken(of)?,
             known => known,
         };
         taken.extend(known.into_iter().flatten().map(|each| (of, each)));
@@ -196,7 +196,13 @@ fn choose(place: &Place, of: Listed, attached: &Attached) -> Result<Vec<Taken>> 
         // The conversation does not depend on it.
         let _ = store::refresh_in_background();
     }
-    taken::fix(place.project, &place.conversation, of, taken)
+    taken::fix(
+        place.project,
+        &place.conversation,
+        of,
+        &attached.text,
+        taken,
+    )
 }
 
 /// The answer to a list of skills or agents, and its tokens before and after.

@@ -9,11 +9,14 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Taken, store};
+use crate::host::startup::listing::{self, Entry};
 use crate::host::startup::seen::Seen;
 use crate::host::transcript::Listed;
 use crate::state::{self, Bounds, Conversation, Project};
+use crate::tokens;
 
-/// The folder of each project's latest descriptions.
+/// The folder of what each project's latest conversation lost. A transcript has a listing as it was
+/// trimmed, so a fork takes its descriptions from here.
 const LATEST: &str = "latest";
 
 #[derive(Default, Serialize, Deserialize)]
@@ -21,6 +24,8 @@ struct Saved {
     /// The client showed the mod this conversation's first listing.
     was_asked: bool,
     taken: Vec<Taken>,
+    /// The tokens of each description in the listing. A transcript lacks them once it is trimmed.
+    sizes: Vec<(String, usize)>,
 }
 
 fn file_name(of: Listed) -> &'static str {
@@ -39,10 +44,9 @@ fn latest_path(project: &Project, of: Listed) -> Result<PathBuf> {
     Ok(store::path(LATEST)?.join(format!("{}.{}", project.key(), file_name(of))))
 }
 
-/// What the project's latest conversation lost, if the mod ever ran there. A transcript records a
-/// listing as it was trimmed, so this is the one other place that has those descriptions.
-pub(crate) fn latest(project: &Project, of: Listed) -> Option<Vec<Taken>> {
-    Some(read(&latest_path(project, of).ok()?)?.taken)
+/// Whether the mod has ever been shown such a listing in this project.
+pub(crate) fn has_run_in(project: &Project, of: Listed) -> bool {
+    latest_path(project, of).is_ok_and(|path| path.exists())
 }
 
 pub(super) fn expire() {
@@ -61,6 +65,11 @@ pub(crate) fn of(conversation: &Conversation, of: Listed) -> Option<Vec<Taken>> 
     Some(read(&conversation.file(file_name(of)))?.taken)
 }
 
+/// The tokens of each description that the client offered a conversation.
+pub(crate) fn sizes(conversation: &Conversation, of: Listed) -> Vec<(String, usize)> {
+    read(&conversation.file(file_name(of))).map_or_else(Vec::new, |saved| saved.sizes)
+}
+
 /// Whether the client let the mod trim this conversation.
 pub(crate) fn was_asked(conversation: &Conversation) -> bool {
     ([Listed::Skills, Listed::Agents, Listed::DeferredTools].into_iter())
@@ -68,16 +77,19 @@ pub(crate) fn was_asked(conversation: &Conversation) -> bool {
         .any(|saved| saved.was_asked)
 }
 
-/// Decides what a new conversation loses.
+/// Decides what a new conversation loses of the listing `text`.
 pub(crate) fn fix(
     project: &Project,
     conversation: &Conversation,
     of: Listed,
+    text: &str,
     taken: Vec<Taken>,
 ) -> Result<Vec<Taken>> {
+    let size = |entry: Entry| (entry.name.to_owned(), tokens::estimate(entry.description));
     let saved = Saved {
         was_asked: true,
         taken,
+        sizes: listing::entries(of, text).into_iter().map(size).collect(),
     };
     let bytes = postcard::to_stdvec(&saved)?;
     state::write_cache(&conversation.file(file_name(of)), &bytes)?;
@@ -96,9 +108,14 @@ pub(crate) fn recover(
     of: Listed,
     opening: &Seen,
 ) -> Result<Vec<Taken>> {
-    let mut taken = latest(project, of).unwrap_or_default();
+    let Saved {
+        mut taken, sizes, ..
+    } = read(&latest_path(project, of)?).unwrap_or_default();
     if of == Listed::DeferredTools {
-        taken.retain(|tool| opening.deferred().any(|name| name == tool.name));
+        // The client records a mod's deferrals only with the second request.
+        let is_missing =
+            |name: &str| !opening.schemas.is_empty() && !opening.schemas.contains_key(name);
+        taken.retain(|tool| is_missing(&tool.name) || opening.deferred().any(|it| it == tool.name));
     } else {
         let bare: Vec<_> = (opening.offers(of).filter(|it| it.description.is_empty())).collect();
         taken.retain(|it| bare.iter().any(|entry| entry.name == it.name));
@@ -106,6 +123,7 @@ pub(crate) fn recover(
     let saved = Saved {
         was_asked: false,
         taken,
+        sizes,
     };
     state::write_cache(
         &conversation.file(file_name(of)),

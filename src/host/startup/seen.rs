@@ -161,7 +161,18 @@ impl Seen {
             if listing.of == Listed::Agents {
                 self.built_in_agents.extend(fields().built_in_types);
             }
-            let text = shared(&listing.text);
+            // Of such a list that a mod has rewritten, the client records only the names.
+            let text = match (listing.text.is_empty(), listing.of) {
+                (false, _) => shared(&listing.text),
+                (true, Listed::DeferredTools) => shared(&listing.names.join("\n")),
+                (true, _) => shared(
+                    &listing
+                        .names
+                        .iter()
+                        .flat_map(|it| ["- ", it, "\n"])
+                        .collect::<String>(),
+                ),
+            };
             if !self.listings.iter().any(|it| Arc::ptr_eq(&it.1, &text)) {
                 self.listings.push((listing.of, text, self.requests));
             }
