@@ -6,19 +6,20 @@
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashSet;
 
-use super::wording::{COMMON, GENERIC, SYNONYMS};
+use super::wording::{COMMON, FREQUENT, GENERIC, SYNONYMS};
 use super::{MAX_DESCRIPTION_BYTES, Taken};
 use crate::index::terms;
 use crate::text;
 
 /// What is asked comes first in a prompt, and pasted text after it.
 pub(super) const PROMPT_BYTES: usize = 2000;
-/// One telling word is enough in a prompt of up to thirteen different words, filler aside.
-const MIN_SCORE: f32 = 0.26;
+/// One telling word is enough in a prompt of up to fifteen different words, filler aside.
+const MIN_SCORE: f32 = 0.25;
 /// A match with less than this share of the best one's score is left out.
-const MIN_SHARE_OF_BEST: f32 = 0.5;
+const MIN_SHARE_OF_BEST: f32 = 0.33;
 
-const COMMON_WEIGHT: f32 = 0.2;
+/// What the words of each list count for. Any other counts for 1.
+const WEIGHTS: [(&str, f32); 3] = [(COMMON, 0.45), (FREQUENT, 0.2), (GENERIC, 0.0)];
 /// A synonym, or a word that only begins alike, counts for this much of the word itself.
 const RELATED_WEIGHT: f32 = 0.8;
 const IN_NAME_BONUS: f32 = 0.25;
@@ -108,7 +109,7 @@ impl Query {
             });
             query.pairs.extend(previous.replace(index).zip(Some(index)));
         }
-        for (list, weight) in [(COMMON, COMMON_WEIGHT), (GENERIC, 0.0)] {
+        for (list, weight) in WEIGHTS {
             for word in list.split(' ') {
                 if let Some(index) = query.term_of(word) {
                     query.terms[index].weight = weight;
@@ -154,9 +155,7 @@ impl Query {
             let (own, shared) = (term.stem.as_str(), term.stem.len().min(stem.len()));
             let begins_alike = shared >= MIN_SHARED_START
                 && (own.starts_with(stem) || stem.starts_with(own))
-                && ![GENERIC, COMMON]
-                    .iter()
-                    .any(|list| terms::is_listed(list, stem));
+                && !WEIGHTS.iter().any(|(list, _)| terms::is_listed(list, stem));
             term.weight == 1.0 && (begins_alike || term.synonyms.iter().any(|it| it == stem))
         })
     }

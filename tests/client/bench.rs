@@ -189,3 +189,45 @@ fn a_rate_limit_is_no_score_and_the_same_command_goes_on() {
     assert_eq!(outcome(&lines[2]), json!(["ok", 5.0]));
     assert_eq!(lines[2]["key"], lines[1]["key"]);
 }
+
+#[test]
+#[ignore = "needs the real client: tests/client/run"]
+fn only_the_arm_without_startup_is_sent_the_rare_tools_even_where_tare_is_installed() {
+    let rig = Rig::new().installed();
+    let (is_ok, lines) = bench(
+        &rig,
+        "ablate --part startup --task lookup --pairs 1 --cold-only",
+    );
+    assert!(is_ok && lines.len() == 2, "{lines:?}");
+    for (line, request) in lines.iter().zip(rig.requests()) {
+        let mut tools = request["tools"].as_array().unwrap().iter();
+        let is_sent = tools.any(|tool| tool["name"] == "Workflow" && tool["defer_loading"] != true);
+        assert_eq!(is_sent, line["arm"] == "no-startup", "{line}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real client: tests/client/run"]
+fn the_instant_compact_arm_carries_the_canaries_with_no_summary() {
+    let rig = Rig::new();
+    rig.write(
+        "two.toml",
+        "check = 'false'\nprompts = ['Look around.', 'Go on.', 'Finish.']",
+    );
+    (rig.model).script([
+        text("looked"),
+        text("done").usage(json!({"input_tokens": 95_000})),
+    ]);
+    rig.model.afterwards(react(|request| match flat(request) {
+        sent if sent.contains("Answer from this conversation alone") => text(&sent),
+        _ => text("done"),
+    }));
+    let args = "compact --task two.toml --window 200K --threshold 50 --trials 1 --all --packet instant-compact";
+    let (is_ok, lines) = bench(&rig, args);
+    assert!(is_ok && lines[0]["instant_compact"] == true, "{lines:?}");
+    assert_eq!(
+        [&lines[0]["compaction_events"], &lines[0]["canary_recall"]],
+        [1, 5]
+    );
+    assert_eq!(rig.model.requests(Kind::Summary).len(), 0);
+}

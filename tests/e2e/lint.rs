@@ -27,8 +27,10 @@ fn distinct_words(stem: &str, count: usize) -> String {
     (0..count).map(|n| format!("{stem}{n} ")).collect()
 }
 
-/// Counts of tokens are estimates, which other tests pin down.
+/// Counts of tokens are estimates, and other tests pin them down, as they do the client's own rows.
 fn without_counts(report: &str) -> String {
+    let own = regex::Regex::new(r"(?m)^.*( tool  |the client's|tare would).*\n").unwrap();
+    let report = &own.replace_all(report, "");
     let counts = regex::Regex::new(r"(?m)[\d,]+ tokens|^ +[\d,]+").unwrap();
     counts.replace_all(report, "N").into_owned()
 }
@@ -109,7 +111,8 @@ fn it_names_servers_that_were_never_used() {
         rows.map(|row| row.to_string() + "\n").concat(),
     );
     assert_snapshot!(without_counts(&sandbox.tare(&["lint"])));
-    let idle = tare::tokens::estimate("## More\n## idle\nWords.\nmcp__idle__a");
+    let lines = ["## More\n", "## idle\n", "Words.\n", "mcp__idle__a\n"];
+    let idle: usize = lines.map(tare::tokens::estimate).iter().sum();
     assert_eq!(
         sandbox.tare_json(&["lint", "--json"])["servers"][0]["tokens"],
         idle
@@ -128,10 +131,7 @@ fn a_prompt_is_checked_against_itself_and_the_instructions() {
 #[test]
 fn a_broken_file_is_named_and_the_rest_is_reported() {
     let sandbox = Sandbox::new();
-    assert_eq!(
-        sandbox.tare(&["lint"]),
-        "No instructions, skills or MCP servers load at start-up here.\n"
-    );
+    assert_eq!(sandbox.tare_json(&["lint", "--json"])["files"], json!([]));
     sandbox.write("CLAUDE.md", "Be brief.\n");
     sandbox.write(".mcp.json", "{\n nope");
     let report = sandbox.tare(&["lint"]);
@@ -139,4 +139,30 @@ fn a_broken_file_is_named_and_the_rest_is_reported() {
         report.contains("CLAUDE.md") && report.contains(".mcp.json:2: invalid JSON"),
         "{report}"
     );
+}
+
+#[test]
+fn agents_md_stands_in_for_claude_md_and_excluded_files_do_not_count() {
+    let sandbox = Sandbox::new();
+    let counted = || {
+        let report = sandbox.tare_json(&["lint", "--json"]);
+        let files = report["files"].as_array().unwrap().iter();
+        (files.map(|file| file["path"].as_str().unwrap().to_owned())).collect::<Vec<_>>()
+    };
+    for file in ["AGENTS.md", ".claude/rules/a.md", ".claude/rules/old/b.md"] {
+        sandbox.write(file, "Be brief.\n");
+    }
+    let excludes = json!({"claudeMdExcludes": ["**/old/**", "[", 3]});
+    sandbox.write(
+        ".claude/settings.local.json",
+        format!("\u{feff}{excludes:#}"),
+    );
+    assert_eq!(counted(), ["AGENTS.md", ".claude/rules/a.md"]);
+    sandbox.write("CLAUDE.md", "Be briefer.\n");
+    let excludes = json!({"claudeMdExcludes": [sandbox.project.join(".claude/rules/a.md")]});
+    sandbox.write(
+        sandbox.home.join(".claude/settings.json"),
+        excludes.to_string(),
+    );
+    assert_eq!(counted(), ["CLAUDE.md"]);
 }
