@@ -12,7 +12,6 @@
  *   process: { run(argv: string[], init: object): Promise<{ stdout: string }> },
  *   session: { id(): Promise<string>, root(): Promise<string>, info(): Promise<{ transcriptPath: string }> },
  *   tool: { list(): Promise<{ name: string }[]> },
- *   ui: { invalidate(event: string): unknown },
  * }} Client
  */
 
@@ -81,6 +80,8 @@ export function register(on) {
    * @type {Promise<string[]> | undefined}
    */
   let deferred
+  /** Whether this conversation has had a turn. `/context` has the tools described before that. */
+  let hasBegun = false
 
   on('prompt.submit', (_, e, next) => {
     prompts.set(undefined, e.text)
@@ -88,6 +89,7 @@ export function register(on) {
   })
 
   on('turn.start', (_, e, next) => {
+    hasBegun = true
     if (e.agentId) prompts.set(e.agentId, e.text)
     return next(e)
   })
@@ -98,18 +100,13 @@ export function register(on) {
         ? { tools: (await $.tool.list()).map(tool => tool.name), moved: [...moved] }
         : { prompt: prompts.get(e.agentId) }
     const answer = await ask($, 'prompt.attachment', { ...e, ...facts })
-    if (Array.isArray(answer.deferred)) {
-      const earlier = deferred
-      deferred = Promise.resolve(answer.deferred)
-      // `/context` has the tools described before the first prompt.
-      if (earlier && `${await earlier}` !== `${answer.deferred}`) await $.ui.invalidate('tool.describe')
-    }
+    if (Array.isArray(answer.deferred)) deferred = Promise.resolve(answer.deferred)
     return next(typeof answer.text === 'string' ? { ...e, text: answer.text } : e)
   })
 
   on('tool.describe', { provider: { plugin: 'engine' } }, async ($, e, next) => {
     if (e.isDeferred) return next(e)
-    deferred ??= ask($, 'tool.describe', {}).then(answer => answer.deferred ?? [])
+    deferred ??= ask($, 'tool.describe', { hasBegun }).then(answer => answer.deferred ?? [])
     if (!(await deferred).includes(e.tool)) return next(e)
     moved.add(e.tool)
     return { ...(await next(e)), isDeferred: true }
@@ -123,6 +120,7 @@ export function register(on) {
 
   on('session.end', async ($, e, next) => {
     deferred = undefined
+    hasBegun = false
     prompts.clear()
     await ask($, 'session.end', {})
     return next(e)

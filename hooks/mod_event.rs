@@ -3,7 +3,7 @@
 use anyhow::Result;
 use tare::config::Config;
 use tare::host::hook;
-use tare::host::mods::{Attached, Envelope};
+use tare::host::mods::{Attached, Describing, Envelope};
 use tare::ledger;
 use tare::policy::startup::{self, Place};
 use tare::state::{Conversation, Project};
@@ -36,9 +36,10 @@ pub fn run(event: &str) -> Result<()> {
             let answer = startup::listing(&place, &attached, &mut entries)?;
             Some(serde_json::to_string(&answer)?)
         }
-        "tool.describe" => Some(serde_json::to_string(&startup::describing_tools(&place(
-            None,
-        )?)?)?),
+        "tool.describe" => {
+            let answer = startup::describing_tools(&place(None)?, &Describing::parse(&envelope)?)?;
+            Some(serde_json::to_string(&answer)?)
+        }
         "session.compact" => mod_compact::handle(&envelope, &project, &config, &mut entries)?,
         "session.end" => startup::ended(&place(None)?).map(|()| None)?,
         _ => None,

@@ -56,7 +56,7 @@ impl Account {
             return format!("tare cannot trim start-up: {obstacle}.");
         }
         let mut lines = vec![format!(
-            "Start-up will be smaller by about {} (estimated).",
+            "Start-up will be smaller by an estimated {}.",
             self.trimming()
         )];
         if self.count(Fate::New) > 0 || self.latest.is_none() {

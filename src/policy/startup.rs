@@ -7,13 +7,13 @@ use serde_json::Value;
 
 use crate::config::{Config, Part};
 use crate::host::hook;
-use crate::host::mods::{Answer, Attached};
+use crate::host::mods::{Answer, Attached, Describing};
 use crate::host::startup::listing;
 use crate::host::startup::seen::Seen;
 use crate::host::startup::tools::{self, Announcement};
 use crate::host::transcript::Listed;
 use crate::ledger::{Entry, Item};
-use crate::startup::{self, Choice, MAX_GIVEN_BACK, Taken, store, taken};
+use crate::startup::{self, Choice, History, MAX_GIVEN_BACK, Taken, store, taken};
 use crate::state::{Conversation, Project};
 use crate::tokens;
 
@@ -37,6 +37,13 @@ fn line(of: Listed, name: &str) -> String {
 impl Place<'_> {
     fn is_on(&self) -> bool {
         self.config.is_on(Part::Startup)
+    }
+
+    fn choice<'a>(&'a self, history: &'a History) -> Choice<'a> {
+        Choice {
+            history,
+            always_list: &self.config.always_list,
+        }
     }
 
     /// What this conversation lost, or `None` if it is yet to begin. What the model has been sent
@@ -174,10 +181,8 @@ pub fn listing(place: &Place, attached: &Attached, entries: &mut Vec<Entry>) -> 
 
 /// Decides what a new conversation loses of one listing.
 fn choose(place: &Place, of: Listed, attached: &Attached) -> Result<Vec<Taken>> {
-    let choice = Choice {
-        history: &store::load(),
-        always_list: &place.config.always_list,
-    };
+    let history = store::load();
+    let choice = place.choice(&history);
     let taken = match (of, Announcement::parse(&attached.text)) {
         // A tool that cannot be named in the first request is not deferred.
         (Listed::DeferredTools, None) => Vec::new(),
@@ -250,14 +255,17 @@ fn names_of(tools: &[Taken]) -> Answer {
 }
 
 /// The client is about to describe its tools, and has shown the mod no list of deferred ones: the
-/// conversation is resumed, or has no tool search.
-pub fn describing_tools(place: &Place) -> Result<Answer> {
+/// conversation is resumed, has no tool search, or has yet to be prompted.
+pub fn describing_tools(place: &Place, describing: &Describing) -> Result<Answer> {
     if !place.is_on() {
         return Ok(Answer::default());
     }
-    Ok(names_of(
-        &place.taken(Listed::DeferredTools)?.unwrap_or_default(),
-    ))
+    Ok(names_of(&match place.taken(Listed::DeferredTools)? {
+        Some(taken) => taken,
+        // The client keeps to its first answer, so this cannot wait for the list.
+        None if describing.is_early() => place.choice(&store::load()).tools(),
+        None => Vec::new(),
+    }))
 }
 
 /// A conversation has ended, and history has more to count.

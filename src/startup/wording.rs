@@ -30,17 +30,17 @@ pub(super) const GENERIC: &str = "able above accept across actual actually add a
 
 /// Words that come in one prompt of a hundred or more, whatever the work.
 pub(super) const FREQUENT: &str = "action active address api auto batch block bootstrap branch break bug \
-    build byte ci clean cli command comment commit config configuration configure conflict \
+    build byte caller ci clean cli command comment commit config configuration configure conflict \
     content context count data date delete description detect dev directory disable doc duplicate \
     empty enable error execute exit failure false feature feedback fetch field filter flag flow \
-    folder format function generate git head hook id image implementation import info install \
-    integration internal issue json key level link lint list load local log logic manual match \
-    memory merge message metadata method modify object operation output package page pass path \
-    plan post pr pre progress project prompt pull push readme rebase receive refactor reference \
-    release remote rename replace repo report repository reset resume return review root sample \
-    scenario script section server session setting setup site skip source src state status \
-    strategy string style summary sync tag target test track transcript true type unit url usage \
-    valid validate value verify version view warning worktree";
+    folder format function generate git head helper hook id image implementation import info \
+    install integration internal issue json key level link lint list load local log logic manual \
+    match memory merge message metadata method modify object operation output package page pass \
+    path plan post pr pre progress project prompt pull push readme rebase receive refactor \
+    reference release remote rename replace repo report repository reset resume return review \
+    root sample scenario script section server session setting setup site skip source src state \
+    status strategy string style summary sync tag target test track transcript true type unit url \
+    usage valid validate value verify version view warning worktree";
 
 /// Other words of any programming work.
 pub(super) const COMMON: &str = "access account alert amend analyse analysis analyze app application \
@@ -52,18 +52,18 @@ pub(super) const COMMON: &str = "access account alert amend analyse analysis ana
     describe design develop development diff display document documentation download draft drop \
     edge edit endpoint engine entry env environment event exception export expose external \
     extract face fallback fast fill force form framework gh global graph group guide hash header \
-    helper hide history home host human identify ignore index information initial input insert \
-    inside instruction interface introduce investigate io js label language layout library limit \
-    lock login loop machine manage map mark max migrate mode model module month navigate \
-    navigation network note null order origin overview parallel parameter parent parse pattern \
-    pending perform performance permission phase platform plugin prepare prevent print process \
-    produce product production propose public publish quality query race raw record reduce \
-    regression render reply request resolve resource response restore retrieve retry reusable \
-    reuse revert rewrite risk role rule safe save scope screen search select send separate \
-    service share shell ship signature simplify size slow smart space split stack stage stale \
-    standard static storage store stream structure sub submit success summarise summarize switch \
-    system table team tech template temporary terminal text timeout title todo token total tree \
-    ts unknown upload variable visible wait web week window word workflow wrap year";
+    hide history home host human identify ignore index information initial input insert inside \
+    instruction interface introduce investigate io js label language layout library limit lock \
+    login loop machine manage map mark max migrate mode model module month navigate navigation \
+    network note null order origin overview parallel parameter parent parse pattern pending \
+    perform performance permission phase platform plugin prepare prevent print process produce \
+    product production propose public publish quality query race raw record reduce regression \
+    render reply request resolve resource response restore retrieve retry reusable reuse revert \
+    rewrite risk role rule safe save scope screen search select send separate service share shell \
+    ship signature simplify size slow smart space split stack stage stale standard static storage \
+    store stream structure sub submit success summarise summarize switch system table team tech \
+    template temporary terminal text timeout title todo token total tree ts unknown upload \
+    variable visible wait web week window word workflow wrap year";
 
 /// Groups of words for one topic, with commas between the groups.
 pub(super) const SYNONYMS: &str = "kubernetes k8s kubectl helm pod, accessibility accessible a11y wcag, i18n \

@@ -132,7 +132,10 @@ fn a_new_user_has_four_tools_deferred_and_named() {
     let sandbox = with_history(0);
     let answer = announce(&sandbox, "a", DEFERRED);
     assert_eq!(answer["deferred"], json!(RARE));
-    assert_eq!(answer["text"], format!("{DEFERRED}\n{}", RARE.join("\n")));
+    assert_eq!(
+        answer["text"],
+        DEFERRED.replace("WebFetch", &format!("{}\nWebFetch", RARE.join("\n")))
+    );
     assert_eq!(
         ask(&sandbox, "a", "tool.describe", json!({}))["deferred"],
         json!(RARE)
@@ -446,7 +449,8 @@ fn install_and_lint_account_for_the_whole_of_start_up() {
     );
     let installed = sandbox.tare(&["install"]);
     let installed = installed.split_once("tare is installed.\n").unwrap().1;
-    assert_snapshot!(format!("{installed}\n{}", sandbox.tare(&["lint"])));
+    let said = format!("{installed}\n{}", sandbox.tare(&["lint"]));
+    assert_snapshot!(said.replace(sandbox.home.to_str().unwrap(), "~"));
     let before = sandbox.tare_json(&["lint", "--json"]);
     assert_eq!(before["tokens"], 9000);
 
@@ -462,4 +466,14 @@ fn install_and_lint_account_for_the_whole_of_start_up() {
         report.contains("Tool search is off") && report.contains("0 tools deferred"),
         "{report}"
     );
+}
+
+#[test]
+fn version_1_of_the_history_opens() {
+    let sandbox = with_history(0);
+    let mut stored = tree(&sandbox.home).into_iter();
+    let path = stored.find(|path| path.ends_with("history-v1")).unwrap();
+    sandbox.write(path, include_bytes!("../formats/startup-history-v1"));
+    refresh(&sandbox);
+    assert_eq!(described(&sandbox, "a"), ["ship"]);
 }

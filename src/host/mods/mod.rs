@@ -92,6 +92,25 @@ impl Attached {
     }
 }
 
+/// A `tool.describe` event for which no list of deferred tools has told the mod the answer.
+#[derive(Debug, Deserialize)]
+pub struct Describing {
+    /// Whether the conversation has had a turn since the client started.
+    #[serde(rename = "hasBegun")]
+    has_begun: Option<bool>,
+}
+
+impl Describing {
+    pub fn parse(envelope: &Envelope) -> Result<Self> {
+        (serde_json::from_str(envelope.event.get()).ok()).context("not a tool's description")
+    }
+
+    /// Whether the first list of deferred tools is still to come, and so will name what is deferred now.
+    pub fn is_early(&self) -> bool {
+        self.has_begun == Some(false)
+    }
+}
+
 /// The answer to `prompt.attachment` or `tool.describe`. What is `None` stays as it is.
 #[derive(Debug, Default, Serialize)]
 pub struct Answer {

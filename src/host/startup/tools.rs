@@ -76,34 +76,36 @@ pub(crate) fn is_mcp(tool: &str) -> bool {
 
 /// The list of deferred tools that the client attaches to a prompt.
 pub(crate) struct Announcement<'a> {
-    text: &'a str,
-    heading: &'a str,
-    /// Where the names end. More paragraphs may follow.
-    end: usize,
+    /// All up to the end of the heading. Other notices may come before it, and after the names.
+    start: &'a str,
+    rest: &'a str,
 }
 
 impl<'a> Announcement<'a> {
     /// `None` for a text that only withdraws tools, or is of a form not known here.
     pub fn parse(text: &'a str) -> Option<Self> {
-        let (heading, _) = text.split_once('\n')?;
-        let end = text.find("\n\n").unwrap_or(text.trim_end().len());
-        (heading.contains("now available via ToolSearch")).then_some(Self { text, heading, end })
+        let heading = text.find("now available via ToolSearch")?;
+        let (start, rest) = text.split_at(heading + text[heading..].find('\n')?);
+        Some(Self { start, rest })
     }
 
     pub fn names(&self, tool: &str) -> bool {
-        let mut lines = self.text[..self.end].lines();
-        lines.any(|line| line.split(": ").next() == Some(tool))
+        let mut list = self
+            .rest
+            .lines()
+            .skip(1)
+            .take_while(|line| !line.is_empty());
+        list.any(|line| line.split(": ").next() == Some(tool))
     }
 
-    /// The text with more tools in its list.
+    /// The text with more tools at the head of its list.
     pub fn with(&self, tools: &[&str]) -> String {
-        let (list, rest) = self.text.split_at(self.end);
-        format!("{list}\n{}{rest}", tools.join("\n"))
+        self.repeat_of(tools) + self.rest
     }
 
     /// The client learns of a mod's deferrals after its first request, and then announces them itself.
     pub fn repeat_of(&self, tools: &[&str]) -> String {
-        format!("{}\n{}", self.heading, tools.join("\n"))
+        format!("{}\n{}", self.start, tools.join("\n"))
     }
 }
 
@@ -150,14 +152,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn names_join_the_first_list_only() {
+    fn names_join_only_the_list_of_those_available() {
         let text = "These are now available via ToolSearch:\nA: a hint\nB\n\nThese are gone:\nC";
         let announcement = Announcement::parse(text).unwrap();
         assert!(announcement.names("A") && !announcement.names("C"));
         assert!(
             announcement
                 .with(&["D"])
-                .ends_with("B\nD\n\nThese are gone:\nC")
+                .contains("ToolSearch:\nD\nA: a hint")
         );
         assert!(Announcement::parse("These are gone:\nC").is_none());
     }
