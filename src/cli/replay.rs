@@ -29,10 +29,11 @@ pub fn run(args: Args) -> Result<()> {
     let setup = Setup::new(&Config::load(&Project::current()?));
     let history = args.selection.load(Watch {
         replay: Some(&setup),
-        recoveries: true,
+        settings: true,
         ..Watch::default()
     })?;
-    let report = replay::report(history, &setup);
+    let today = history::today(&history)?;
+    let report = replay::report(history, &setup, &today);
     if args.json {
         print::json(&report)
     } else {

@@ -8,7 +8,7 @@ use super::history::{self, RotOptions, Selection};
 use super::print;
 use crate::insight::history::Watch;
 use crate::insight::rot;
-use crate::report;
+use crate::report::{self, overview::Layout};
 
 /// Show whether the agent gets worse as its context fills
 #[derive(Debug, clap::Args)]
@@ -36,10 +36,12 @@ pub fn run(args: Args) -> Result<()> {
     let options = &args.options;
     let history = args.selection.load(Watch {
         growth: args.html.is_some(),
+        settings: args.html.is_some(),
         ..options.watch_all()
     })?;
     if let Some(path) = &args.html {
-        history::write_page(&history::whole_page(&history, options, true), path)?;
+        let page = history::whole_page(&history, &args.selection, options, Layout::Rot)?;
+        history::write_page(&page, path)?;
     }
     let report = rot::report(&history, options.window, options.rereads());
     if args.json {

@@ -3,10 +3,12 @@
 use anyhow::Result;
 use jiff::tz::TimeZone;
 
-use super::history::{self, Filters};
+use super::history::{self, Filters, Selection};
 use super::print;
+use crate::insight::history::{History, Watch};
 use crate::insight::savings;
 use crate::ledger;
+use crate::prices::Prices;
 use crate::report;
 
 /// Show what the hooks have saved, net of all that they added
@@ -25,7 +27,23 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     // The ledger's days are in UTC, since a hook cannot afford to look up a time zone.
-    let report = savings::report(&ledger::books()?, &args.filters.filter(TimeZone::UTC)?);
+    let (filter, books) = (args.filters.filter(TimeZone::UTC)?, ledger::books()?);
+    let selection = Selection {
+        filters: args.filters,
+        ..Selection::default()
+    };
+    let mut inputs = selection.inputs();
+    inputs.may_be_empty = true;
+    // The transcripts only say what a token is worth, so the report can do without them.
+    let history =
+        (!books.is_empty()).then(|| history::load(&inputs, selection.filter()?, Watch::default()));
+    let history = history.and_then(|loaded| {
+        loaded
+            .inspect_err(|error| print::warning(&format!("{error:#}")))
+            .ok()
+    });
+    let history = history.unwrap_or_else(|| History::empty(Prices::built_in()));
+    let report = savings::report(&books, &filter, &history);
     if args.json {
         print::json(&report)
     } else {

@@ -28,15 +28,38 @@ pub fn run(args: Args, on: bool) -> Result<()> {
     config::set(args.part, on, args.here.then_some(&project.main))?;
     let name = args.part.map_or("tare", Part::name);
     let place = if args.here {
-        format!("in {}", project.main.display())
+        format!(" in {}", project.main.display())
     } else {
-        "everywhere".to_owned()
+        " everywhere".to_owned()
     };
     let word = |on| if on { "on" } else { "off" };
-    print::text(&text::one_line(&format!("{name} is {} {place}.", word(on))))?;
-
     let settings = Settings::load(&project.root);
     let config = Config::load(&project);
+    let is_off =
+        |part: &Part| on && args.part.is_none() && config.is_enabled() && !config.is_on(*part);
+    let still_off: Vec<&str> = Part::ALL
+        .into_iter()
+        .filter(is_off)
+        .map(Part::name)
+        .collect();
+    let place = if still_off.is_empty() || args.here {
+        &place
+    } else {
+        ""
+    };
+    let exception = match still_off[..] {
+        [] => String::new(),
+        [part] => format!(", but {part} is still off here (`tare on {part}`)"),
+        _ => format!(
+            ", but these parts are still off here: {} (`tare on PART`)",
+            still_off.join(", ")
+        ),
+    };
+    print::text(&text::one_line(&format!(
+        "{name} is {}{place}{exception}.",
+        word(on)
+    )))?;
+
     let mut is_overridden = false;
     let parts = args.part.map_or(Part::ALL.to_vec(), |part| vec![part]);
     for variable in [MASTER_VARIABLE]

@@ -4,18 +4,17 @@ use anyhow::{Result, anyhow};
 
 use super::history::{self, Selection};
 use super::print;
-use crate::config::Config;
 use crate::host::settings::{Scope, Settings};
 use crate::host::transcript::NoTranscripts;
 use crate::host::window::{self, Knobs};
 use crate::insight::history::Watch;
 use crate::insight::rot::Rereads;
-use crate::insight::tune;
+use crate::insight::tune::{self, Plan, Today};
 use crate::install::{self, Target};
 use crate::state::Project;
 use crate::{report, text};
 
-/// Find the compaction window and cache lifetime that would have been cheapest
+/// List what to change, dearest first, with what each would have saved on your history
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -28,16 +27,15 @@ pub struct Args {
     /// Set the best window in your settings; `tare uninstall --only early-compact` takes it back
     #[arg(long)]
     apply: bool,
-    /// Print the curves and the assumptions as JSON
+    /// Print the actions, the curves and the assumptions as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let project = Project::current()?;
     let watch = Watch {
         signals: Some(Rereads::Strict),
-        recoveries: true,
+        settings: true,
         ..Watch::default()
     };
     let history = args.selection.load(watch).map_err(|error| {
@@ -47,19 +45,21 @@ pub fn run(args: Args) -> Result<()> {
             error
         }
     })?;
-    let report = tune::report(&history, Config::load(&project).resume_budget);
+    let today = history::today(&history)?;
+    let report = tune::report(&history, &today, args.selection.apply_command().as_deref());
     if args.json {
         print::json(&report)?;
     } else {
-        history::show(&report::tune::page(&report, args.apply))?;
+        history::show(&report::tune::page(&report))?;
     }
     if !args.apply {
         return Ok(());
     }
-    let change = if report.is_worth_applying() {
-        apply(&project, report.best)?
+    let change = if report.plan.has_window() {
+        apply(&report.plan, &today)?
     } else {
-        "Nothing was changed.".to_owned()
+        "Nothing was changed: `--apply` sets only the window, and no other one is worth it."
+            .to_owned()
     };
     if args.json {
         eprintln!("{}", text::printable(&change));
@@ -69,7 +69,8 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 /// Sets the window in the user's settings, and describes the change.
-fn apply(project: &Project, best: tune::Outcome) -> Result<String> {
+fn apply(plan: &Plan, today: &Today) -> Result<String> {
+    let best = plan.best;
     let option = format!("early-compact={}", best.window).parse()?;
     let outcome = install::set_option(&Target::here(Scope::User)?, &[option], false)?;
     let lines = match outcome.summary.as_str() {
@@ -80,9 +81,9 @@ fn apply(project: &Project, best: tune::Outcome) -> Result<String> {
         ],
     };
     let point = window::point(
-        "",
-        window::LARGE,
-        &Knobs::of(&Settings::load(&project.root)),
+        &today.model.name,
+        today.context_size,
+        &Knobs::of(&Settings::load(&Project::current()?.root)),
     );
     let overridden = (point.tokens != best.compacts_at).then(|| {
         format!("But another setting or a variable still puts the compaction point at {} tokens here; `tare doctor` names it.", point.tokens)
@@ -91,6 +92,7 @@ fn apply(project: &Project, best: tune::Outcome) -> Result<String> {
         .remarks
         .iter()
         .chain(&overridden)
+        .chain(&plan.cautions)
         .map(String::as_str);
     Ok(lines
         .into_iter()

@@ -1,23 +1,31 @@
 //! `tare usage`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use jiff::tz::TimeZone;
 
 use super::history::{self, RotOptions, Selection};
 use super::print;
-use crate::insight::history::Watch;
+use crate::insight::history::{Filter, Watch};
 use crate::insight::usage;
+use crate::report::overview::Layout;
+use crate::report::story;
 use crate::report::usage::{self as view, By};
 
 /// Show where the tokens and the money went
+///
+/// With a conversation's id, as the report prints it, this tells that conversation's story.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   tare usage
-  tare usage --since 7d --project . --by task
+  tare usage f82fa48e
+  tare usage --since 2w --project . --by file
+  tare usage --since today --by block
   tare usage --html usage.html
   tare usage ~/old-transcripts --json")]
+#[command(mut_arg("paths", |paths| paths.value_name("ID|PATH")))]
 pub struct Args {
     #[command(flatten)]
     selection: Selection,
@@ -33,7 +41,49 @@ pub struct Args {
     html: Option<PathBuf>,
 }
 
-pub fn run(args: Args) -> Result<()> {
+/// The id that a word is, unless it is a file or folder or looks like one.
+fn as_id(word: &Path) -> Option<String> {
+    let id = word.to_str()?.trim_end_matches(':');
+    let is_plain = id
+        .chars()
+        .all(|it| it.is_alphanumeric() || "-_".contains(it));
+    (is_plain && !id.is_empty() && !word.exists()).then(|| id.to_owned())
+}
+
+fn tell_story(args: &Args, id: &str) -> Result<()> {
+    ensure!(
+        args.by != Some(By::Block),
+        "a block is shared by all conversations; leave out the id"
+    );
+    let selection = &args.selection;
+    // A conversation that is asked for by name is told however old it is.
+    let filter = Filter {
+        model: selection.model.clone(),
+        ..selection.filters.filter(TimeZone::system())?
+    };
+    let history = history::load_conversation(&selection.inputs(), filter, id)?;
+    let told = usage::story(&history, history.conversation(id)?);
+    if let Some(path) = &args.html {
+        history::write_page(&story::page(&told, &history.filter, None), path)?;
+    }
+    if args.json {
+        print::json(&told)
+    } else {
+        history::show(&story::page(&told, &history.filter, args.by))
+    }
+}
+
+pub fn run(mut args: Args) -> Result<()> {
+    let ids: Vec<String> = args
+        .selection
+        .paths
+        .iter()
+        .filter_map(|word| as_id(word))
+        .collect();
+    if let [id] = &ids[..] {
+        args.selection.paths.retain(|word| as_id(word).is_none());
+        return tell_story(&args, id);
+    }
     let options = RotOptions::default();
     let watch = match args.html {
         Some(_) => options.watch_all(),
@@ -44,7 +94,8 @@ pub fn run(args: Args) -> Result<()> {
     };
     let history = args.selection.load(watch)?;
     if let Some(path) = &args.html {
-        history::write_page(&history::whole_page(&history, &options, false), path)?;
+        let page = history::whole_page(&history, &args.selection, &options, Layout::Usage)?;
+        history::write_page(&page, path)?;
     }
     let report = usage::report(&history);
     match (args.json, args.by) {

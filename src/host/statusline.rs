@@ -19,6 +19,25 @@ pub struct Payload {
     pub tokens: Option<u64>,
     /// When the prompt cache expires, in seconds since the Unix epoch.
     pub cache_expires: Option<i64>,
+    /// A subscription's limits, each only where the client gives it.
+    pub five_hours: Option<Quota>,
+    pub week: Option<Quota>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quota {
+    pub used_percent: f64,
+    /// In seconds since the Unix epoch.
+    pub resets: Option<i64>,
+}
+
+impl Quota {
+    fn parse(limit: &Value) -> Option<Self> {
+        Some(Self {
+            used_percent: limit["used_percentage"].as_f64()?.clamp(0.0, 999.0),
+            resets: seconds(&limit["resets_at"]),
+        })
+    }
 }
 
 impl Payload {
@@ -50,6 +69,8 @@ impl Payload {
                 .reduce(u64::saturating_add)
                 .filter(|&tokens| tokens > 0),
             cache_expires: seconds(&payload["prompt_cache"]["expires_at"]),
+            five_hours: Quota::parse(&payload["rate_limits"]["five_hour"]),
+            week: Quota::parse(&payload["rate_limits"]["seven_day"]),
         })
     }
 }

@@ -7,12 +7,15 @@
 use serde::Serialize;
 
 use super::history::{History, Step, Thread};
+use crate::host::settings::Lifetime;
 use crate::host::transcript::Usage;
-use crate::host::window::{self, Knobs};
-use crate::prices::Rates;
+use crate::prices::Price;
+use crate::resume::record;
 
 /// About how many bytes of a transcript's text make one of the model's tokens.
 pub const BYTES_PER_TOKEN: f64 = 2.8;
+/// The model's tokens for one of tare's estimate, where there is nothing to measure it by.
+pub const TOKENS_PER_ESTIMATE: f64 = 1.2;
 /// A first request larger than this carries an earlier conversation, and is not all start-up.
 pub const MAX_STARTUP_TOKENS: f64 = 80_000.0;
 /// A smaller miss is the end of a prompt shifting, and not a lost cache.
@@ -21,26 +24,20 @@ const MIN_MISS_TOKENS: f64 = 1000.0;
 const SUMMARY_PROMPT_TOKENS: f64 = 1500.0;
 /// A compaction that would free less than this is put off.
 const MIN_FREED_TOKENS: f64 = 5000.0;
+/// A compaction that comes due this near to a recorded one is taken to be that one.
+const SAME_COMPACTION_TOKENS: u64 = 20_000;
+/// The model writes an analysis before the summary, and the client keeps only the summary.
+pub const OUTPUT_PER_SUMMARY_TOKEN: f64 = 1.5;
+/// What the agent reads again after a record, as a share of what it does after a summary. This is
+/// an assumption: see "instant-compact" in `docs/savings.md`.
+pub const RECORD_REREADING: f64 = 0.6;
+/// The system prompt and the everyday tools always stay.
+const MOST_STARTUP_REMOVED: f64 = 0.7;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lifetime {
-    FiveMinutes,
-    OneHour,
-}
-
-impl Lifetime {
-    pub fn milliseconds(self) -> i64 {
-        match self {
-            Self::FiveMinutes => 300_000,
-            Self::OneHour => 3_600_000,
-        }
-    }
-
-    fn write_rate(self, rates: &Rates) -> f64 {
-        match self {
-            Self::FiveMinutes => rates.cache_write_5m,
-            Self::OneHour => rates.cache_write_1h,
-        }
+pub fn milliseconds(lifetime: Lifetime) -> i64 {
+    match lifetime {
+        Lifetime::FiveMinutes => 300_000,
+        Lifetime::OneHour => 3_600_000,
     }
 }
 
@@ -89,11 +86,11 @@ impl Cache {
     }
 
     pub fn has_expired(&self) -> bool {
-        self.is_cold && self.pause > self.found.milliseconds()
+        self.is_cold && self.pause > milliseconds(self.found)
     }
 
     fn is_cold_with(&self, lifetime: Lifetime) -> bool {
-        match (lifetime == self.found, self.pause > lifetime.milliseconds()) {
+        match (lifetime == self.found, self.pause > milliseconds(lifetime)) {
             (true, _) => self.is_cold,
             (false, is_late) => is_late || (self.is_cold && !self.has_expired()),
         }
@@ -136,13 +133,48 @@ pub struct Change {
     pub requests: f64,
 }
 
+/// Where a thread is compacted, and how.
+#[derive(Clone, Copy)]
+pub struct Compactions {
+    /// The size of context at which the client compacts.
+    pub point: u64,
+    /// Of one with the client's summary.
+    pub cost: CompactionCost,
+    /// tare answers with its record, where that fits.
+    pub is_instant: bool,
+}
+
+impl Compactions {
+    /// The cost of a compaction before `step`, if tare answers it.
+    fn instant(&self, thread: &Thread, step: usize, startup: f64) -> Option<CompactionCost> {
+        let tokens = thread
+            .recoveries
+            .record_tokens(step)
+            .filter(|_| self.is_instant)?;
+        let cost = self.cost;
+        let summary = cost.summary_output_tokens / OUTPUT_PER_SUMMARY_TOKEN;
+        record::fits(tokens as u64, startup as u64, self.point).then(|| CompactionCost {
+            summary_output_tokens: 0.0,
+            // What the client attaches beside a summary, the agent would otherwise have to read.
+            kept_tokens: tokens + (cost.kept_tokens - summary).max(0.0),
+            packet_tokens: 0.0,
+            reread_tokens: cost.reread_tokens * RECORD_REREADING,
+            extra_requests: cost.extra_requests * RECORD_REREADING,
+            ..cost
+        })
+    }
+}
+
 /// What is different. The default is nothing.
 #[derive(Clone, Copy, Default)]
 pub struct Scenario<'a> {
-    /// A compaction window, and the cost of each compaction that it adds.
-    pub window: Option<(u64, &'a CompactionCost)>,
-    /// The main thread's cache lifetime.
+    pub compactions: Option<Compactions>,
     pub lifetime: Option<Lifetime>,
+    /// Tokens that no request carries any more.
+    pub removed_startup: f64,
+    /// In place of each request's own model's.
+    pub price: Option<&'a Price>,
+    pub is_never_fast: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -172,22 +204,12 @@ impl std::iter::Sum for Bill {
     }
 }
 
-/// The size of context at which a window makes the client compact.
-pub fn compaction_point(window: u64) -> u64 {
-    let knobs = Knobs {
-        window: Some(window),
-        ..Knobs::default()
-    };
-    window::point("", window::LARGE, &knobs).tokens
-}
-
 /// The output of a request that only asks for something again.
 pub const EXTRA_REQUEST_OUTPUT_TOKENS: f64 = 200.0;
 
 /// The requests that stand for one recorded step, priced as that step was.
 struct Till<'a> {
-    history: &'a History,
-    step: &'a Step,
+    price: &'a Price,
     usage: Usage,
     lifetime: Lifetime,
     bill: Bill,
@@ -195,30 +217,30 @@ struct Till<'a> {
 
 impl Till<'_> {
     fn charge(&mut self, times: f64, prompt: f64, cached: f64, output: f64) {
-        let rates = self
-            .history
-            .model(self.step)
-            .price
-            .rates(&self.usage, prompt as u64);
+        let rates = self.price.rates(&self.usage, prompt as u64);
+        let write = match self.lifetime {
+            Lifetime::FiveMinutes => rates.cache_write_5m,
+            Lifetime::OneHour => rates.cache_write_1h,
+        };
         let uncached = prompt - cached;
         // What the client left outside the cache stays outside, as all does where there is none.
         let plain = (self.usage.input as f64).min(uncached.max(0.0));
-        let input = cached * rates.cache_read
-            + plain * rates.input
-            + (uncached - plain) * self.lifetime.write_rate(&rates);
+        let input = cached * rates.cache_read + plain * rates.input + (uncached - plain) * write;
         self.bill.usd += times * (input + output * rates.output);
         self.bill.tokens += times * (prompt + output);
+    }
+
+    fn summarise(&mut self, times: f64, cost: &CompactionCost, prompt: f64, cached: f64) {
+        let output = cost.summary_output_tokens;
+        if output > 0.0 {
+            self.charge(times, prompt + SUMMARY_PROMPT_TOKENS, cached, output);
+        }
     }
 
     /// Charges a compaction of `prompt` tokens and the recovery from it. Gives the context after.
     fn compact(&mut self, cost: &CompactionCost, startup: f64, prompt: f64, cached: f64) -> f64 {
         self.bill.compactions += 1;
-        self.charge(
-            1.0,
-            prompt + SUMMARY_PROMPT_TOKENS,
-            cached,
-            cost.summary_output_tokens,
-        );
+        self.summarise(1.0, cost, prompt, cached);
         let rebuilt = startup + cost.kept_tokens + cost.packet_tokens;
         let recovered = cost.context_after(startup);
         // None of the new context is taken to be cached, not even its start-up.
@@ -244,84 +266,111 @@ impl CompactionCost {
     }
 }
 
+/// The first request after a recorded compaction, if one is near `index`.
+fn near_compaction(thread: &Thread, index: usize) -> Option<usize> {
+    let reach = thread.steps[index].prompt() + SAME_COMPACTION_TOKENS;
+    let mut later = thread.steps.iter().enumerate().skip(index + 1);
+    let (end, step) = later.find(|(_, step)| step.follows_compaction || step.prompt() > reach)?;
+    step.follows_compaction.then_some(end)
+}
+
 /// A thread's modelled cost. `changes` must be in order of step. The recorded compactions stay
-/// where they were, and their summaries, which are not in the record, are not charged.
+/// where they were. Their summaries are not in the record and are not charged, but one that tare's
+/// record would have spared is credited.
 pub fn bill(
     history: &History,
     thread: &Thread,
     scenario: Scenario,
     changes: impl IntoIterator<Item = Change>,
 ) -> Bill {
-    let startup = startup_tokens(thread);
-    let limit = (scenario.window).map(|(window, cost)| {
-        (
-            (compaction_point(window) as f64).max(cost.context_after(startup) + MIN_FREED_TOKENS),
-            cost,
-        )
-    });
-    let lifetime = scenario.lifetime.filter(|_| thread.is_main);
+    let recorded_startup = startup_tokens(thread);
+    let removed = (scenario.removed_startup).min(recorded_startup * MOST_STARTUP_REMOVED);
+    let startup = recorded_startup - removed;
     let mut changes = changes.into_iter().peekable();
-    let mut total = Bill::default();
+    let passes = thread.counted_passes().map(|pass| Bill {
+        usd: history.usd(pass),
+        tokens: (pass.prompt() + pass.usage().output) as f64,
+        compactions: 0,
+    });
+    let mut total: Bill = passes.sum();
     // The last request's size, as recorded and as modelled.
     let (mut was, mut context) = (0.0, 0.0);
+    // No compaction is added before this step.
+    let mut next_compaction = 0;
     for (index, (step, cache)) in thread.steps.iter().zip(Cache::of(thread)).enumerate() {
-        let usage = step.usage();
+        let mut usage = step.usage();
+        usage.is_fast &= !scenario.is_never_fast;
+        let mut till = Till {
+            price: scenario.price.unwrap_or(&history.model(step).price),
+            usage,
+            lifetime: scenario.lifetime.unwrap_or(cache.writes),
+            bill: Bill::default(),
+        };
         let (recorded, read) = (usage.prompt() as f64, usage.cache_read as f64);
         let mut change = Change::default();
         while let Some(next) = changes.next_if(|change| change.step <= index) {
             (change.tokens, change.requests) =
                 (change.tokens + next.tokens, change.requests + next.requests);
         }
+        if let Some(compactions) = scenario.compactions
+            && step.follows_compaction
+            && thread.recoveries.was_summarised(index)
+            && let Some(instant) = compactions.instant(thread, index, startup)
+        {
+            let summarised = compactions.cost;
+            till.summarise(-1.0, &summarised, context, context);
+            change.tokens += instant.kept_tokens + instant.reread_tokens
+                - (summarised.kept_tokens + summarised.reread_tokens);
+            change.requests += instant.extra_requests - summarised.extra_requests;
+        }
         let is_new = index == 0 || step.follows_compaction || recorded == 0.0 || was == 0.0;
         let carried = if is_new {
             0.0
         } else if recorded < was {
             // The client dropped old thinking or results, or the user rewound: the rest shrinks alike.
-            let (floor, share) = (
-                f64::min(startup, context),
-                (recorded - startup) / (was - startup),
-            );
-            floor + (context - floor) * share
+            let floor = f64::min(startup, context);
+            floor + (context - floor) * (recorded - recorded_startup) / (was - recorded_startup)
         } else {
             context
         };
         let growth = if is_new {
-            recorded
+            recorded - removed
         } else {
             (recorded - was).max(0.0)
         };
         let mut prompt = (carried + growth + change.tokens).max(0.0);
+        // What other conversations share of the start-up may be cached, and shrinks with it.
         let mut cached = if is_new {
-            read.min(prompt)
-        } else if cache.is_cold_with(lifetime.unwrap_or(cache.found)) {
-            // What other conversations share of the start-up may still be there.
-            if cache.is_cold {
-                read.min(startup).min(prompt)
-            } else {
-                0.0
-            }
-        } else {
+            (read - removed).clamp(0.0, prompt)
+        } else if !cache.is_cold_with(scenario.lifetime.unwrap_or(cache.found)) {
             // The cache can hold more than was carried, after a request that went unrecorded.
             carried + (read - was).max(0.0)
+        } else if cache.is_cold {
+            (read.min(recorded_startup) - removed).clamp(0.0, prompt)
+        } else {
+            0.0
         };
 
-        let mut till = Till {
-            history,
-            step,
-            usage,
-            lifetime: lifetime.unwrap_or(cache.writes),
-            bill: Bill::default(),
-        };
-        if let Some((_, cost)) = limit.filter(|&(limit, _)| prompt > limit && !is_new) {
-            let last_exchange = (prompt - carried).max(0.0);
-            cached = till.compact(cost, startup, prompt, cached);
-            prompt = cached + last_exchange;
-            // That charged the first reading of the new context, which this request would repeat.
-            till.charge(-1.0, cached, cached, 0.0);
+        if let Some(compactions) = scenario.compactions
+            && prompt > compactions.point as f64
+            && index >= next_compaction
+            && !is_new
+        {
+            let cost = (compactions.instant(thread, index, startup)).unwrap_or(compactions.cost);
+            if prompt > cost.context_after(startup) + MIN_FREED_TOKENS {
+                next_compaction = near_compaction(thread, index).unwrap_or(index);
+                if next_compaction == index {
+                    let last_exchange = (prompt - carried).max(0.0);
+                    cached = till.compact(&cost, startup, prompt, cached);
+                    prompt = cached + last_exchange;
+                    // That charged the first reading of the new context, which this request would repeat.
+                    till.charge(-1.0, cached, cached, 0.0);
+                }
+            }
         }
         till.charge(1.0, prompt, cached, usage.output as f64);
         till.charge(change.requests, prompt, prompt, EXTRA_REQUEST_OUTPUT_TOKENS);
-        till.bill.usd += history.model(step).price.searches_usd(&usage);
+        till.bill.usd += till.price.searches_usd(&usage);
         if step.is_counted {
             total = total + till.bill;
         }

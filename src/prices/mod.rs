@@ -1,5 +1,8 @@
 //! What tokens cost: a dated table, which the user's own `prices.toml` can override.
 
+mod cloud;
+mod contract;
+
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
@@ -7,7 +10,12 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
+pub use cloud::Cloud;
+
+use self::contract::Contract;
+use crate::host::settings::Settings;
 use crate::host::transcript::Usage;
+use crate::state::Project;
 use crate::state::Stored;
 use crate::text;
 
@@ -37,6 +45,43 @@ struct Entry {
     cache_write_1h: Option<Amount>,
     fast: Option<Amount>,
     long: Option<Tier>,
+    /// It is from the user's file.
+    #[serde(skip)]
+    is_users: bool,
+}
+
+impl Entry {
+    fn tariff(&self, regional: f64) -> Tariff {
+        let cache =
+            |given: Option<Amount>, usual: f64| given.map_or(self.input.0 * usual, |rate| rate.0);
+        let for_a_million = Rates {
+            input: self.input.0,
+            output: self.output.0,
+            cache_read: cache(self.cache_read, 0.1),
+            cache_write_5m: cache(self.cache_write_5m, 1.25),
+            cache_write_1h: cache(self.cache_write_1h, 2.0),
+        };
+        let rates = for_a_million.times(1e-6);
+        Tariff {
+            rates,
+            long: self
+                .long
+                .map(|tier| (tier.above, rates.times(tier.times.0))),
+            fast: self.fast.map_or(1.0, |times| times.0),
+            regional,
+        }
+    }
+}
+
+/// What a model's tokens cost.
+#[derive(Clone, Copy, Debug)]
+struct Tariff {
+    rates: Rates,
+    /// Those of a prompt over this many tokens.
+    long: Option<(u64, Rates)>,
+    /// What fast mode and a region multiply them by.
+    fast: f64,
+    regional: f64,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -71,6 +116,8 @@ pub struct Prices {
     web_search: f64,
     regional: f64,
     models: BTreeMap<String, Entry>,
+    contract: Contract,
+    settings: Settings,
 }
 
 impl Prices {
@@ -82,15 +129,22 @@ impl Prices {
             web_search: 0.0,
             regional: 1.0,
             models: BTreeMap::new(),
+            contract: Contract::default(),
+            settings: Settings::default(),
         };
-        (prices.add(include_str!("prices.toml"), Path::new("prices.toml")))
+        (prices.add(include_str!("prices.toml"), Path::new("prices.toml"), false))
             .expect("the built-in prices are valid");
         prices
     }
 
-    /// The built-in table with the user's `prices.toml` over it.
+    /// The built-in table, the organisation's rates over it, and the user's `prices.toml` over both.
     pub fn load() -> Result<Self> {
-        let mut prices = Self::built_in();
+        let settings = Settings::load(&Project::current()?.root);
+        let mut prices = Self {
+            contract: (settings.managed("/modelPricing").map(Contract::parse)).unwrap_or_default(),
+            settings,
+            ..Self::built_in()
+        };
         let Ok(path) = Stored::Prices.path() else {
             return Ok(prices);
         };
@@ -98,14 +152,14 @@ impl Prices {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             source => {
                 let source = source.with_context(|| format!("cannot read {}", path.display()))?;
-                prices.add(&source, &path)?;
+                prices.add(&source, &path, true)?;
                 prices.is_overridden = true;
             }
         }
         Ok(prices)
     }
 
-    fn add(&mut self, source: &str, path: &Path) -> Result<()> {
+    fn add(&mut self, source: &str, path: &Path, is_users: bool) -> Result<()> {
         let table: Table = toml_edit::de::from_str(source).map_err(|error| {
             let before = text::head(source, error.span().map_or(0, |span| span.start));
             let line = before.matches('\n').count() + 1;
@@ -121,9 +175,42 @@ impl Prices {
         }
         self.web_search = table.web_search.map_or(self.web_search, |amount| amount.0);
         self.regional = table.regional.map_or(self.regional, |amount| amount.0);
-        self.models
-            .extend((table.models.into_iter()).map(|(name, entry)| (canonical(&name), entry)));
+        self.models.extend(
+            (table.models.into_iter())
+                .map(|(name, entry)| (canonical(&name), Entry { is_users, ..entry })),
+        );
         Ok(())
+    }
+
+    /// Whether the client's managed settings give rates of their own.
+    pub fn has_contract(&self) -> bool {
+        self.contract.multiplier.is_some() || !self.contract.rows.is_empty()
+    }
+
+    /// Whether `cloud` serves `model` from a regional endpoint, at a higher price.
+    pub fn is_regional(&self, model: &str, cloud: Cloud) -> bool {
+        cloud.is_regional(model, &self.settings)
+    }
+
+    /// The newest model of a family such as `opus`.
+    pub fn newest(&self, family: &str) -> Option<&str> {
+        let names = self.models.keys().map(String::as_str);
+        (names.filter(|name| name.split('-').any(|word| word == family)))
+            .max_by_key(|name| version(name))
+    }
+
+    /// A row for this very id, or else one for any spelling of the same known model.
+    fn contracted(&self, model: &str, name: &str) -> Option<Tariff> {
+        let rows = &self.contract.rows;
+        let spelled = || {
+            let found = rows.iter().find(|(key, _)| canonical(key) == name);
+            found
+                .filter(|_| self.models.contains_key(name))
+                .map(|(_, row)| row)
+        };
+        rows.get(&model.trim().to_lowercase())
+            .or_else(spelled)
+            .copied()
     }
 
     /// A model's price. An unknown model gets that of its nearest relative, marked as estimated.
@@ -148,11 +235,18 @@ impl Prices {
             .into_iter()
             .find(|family| name.contains(family));
         let entry = known.or_else(|| relative(family.unwrap_or(FALLBACK_FAMILY)));
+        let entry = entry.expect("the built-in prices cover every family");
+        let is_users = known.is_some_and(|entry| entry.is_users);
+        let contracted = self.contracted(model, &name).filter(|_| !is_users);
         Price {
-            entry: *entry.expect("the built-in prices cover every family"),
+            tariff: contracted.unwrap_or_else(|| entry.tariff(self.regional)),
+            multiplier: self
+                .contract
+                .multiplier
+                .filter(|_| !is_users)
+                .unwrap_or(1.0),
             web_search: self.web_search,
-            regional: self.regional,
-            is_estimated: known.is_none(),
+            is_estimated: known.is_none() && contracted.is_none(),
         }
     }
 }
@@ -187,9 +281,9 @@ fn version(name: &str) -> Option<i32> {
 /// One model's prices.
 #[derive(Clone, Copy, Debug)]
 pub struct Price {
-    entry: Entry,
+    tariff: Tariff,
+    multiplier: f64,
     web_search: f64,
-    regional: f64,
     /// The model is unknown, and this is a relative's price.
     pub is_estimated: bool,
 }
@@ -207,29 +301,15 @@ pub struct Rates {
 impl Price {
     /// The rates of a request like `usage`, had its prompt been `prompt` tokens long.
     pub fn rates(&self, usage: &Usage, prompt: u64) -> Rates {
-        let entry = &self.entry;
-        let long = entry
-            .long
-            .filter(|tier| prompt > tier.above)
-            .map(|tier| tier.times);
-        let fast = entry.fast.filter(|_| usage.is_fast);
-        let region = if usage.is_regional {
-            self.regional
+        let tariff = &self.tariff;
+        let long = tariff.long.filter(|&(above, _)| prompt > above);
+        let fast = if usage.is_fast { tariff.fast } else { 1.0 };
+        let regional = if usage.is_regional {
+            tariff.regional
         } else {
             1.0
         };
-        let scale =
-            region * long.map_or(1.0, |times| times.0) * fast.map_or(1.0, |times| times.0) / 1e6;
-        let cache = |given: Option<Amount>, usual: f64| {
-            given.map_or(entry.input.0 * usual, |rate| rate.0) * scale
-        };
-        Rates {
-            input: entry.input.0 * scale,
-            output: entry.output.0 * scale,
-            cache_read: cache(entry.cache_read, 0.1),
-            cache_write_5m: cache(entry.cache_write_5m, 1.25),
-            cache_write_1h: cache(entry.cache_write_1h, 2.0),
-        }
+        (long.map_or(tariff.rates, |(_, rates)| rates)).times(self.multiplier * fast * regional)
     }
 
     /// The cost of one request in dollars. Sum costs and not usages: a long prompt can cost more.
@@ -242,11 +322,21 @@ impl Price {
     }
 
     pub fn searches_usd(&self, usage: &Usage) -> f64 {
-        usage.web_searches as f64 * self.web_search
+        usage.web_searches as f64 * self.web_search * self.multiplier
     }
 }
 
 impl Rates {
+    fn times(self, factor: f64) -> Self {
+        Self {
+            input: self.input * factor,
+            output: self.output * factor,
+            cache_read: self.cache_read * factor,
+            cache_write_5m: self.cache_write_5m * factor,
+            cache_write_1h: self.cache_write_1h * factor,
+        }
+    }
+
     /// The cost of the part of a prompt that did not come from the cache.
     pub fn uncached_usd(&self, usage: &Usage) -> f64 {
         usage.input as f64 * self.input
@@ -261,7 +351,7 @@ mod tests {
 
     fn input_usd(prices: &Prices, model: &str) -> (f64, bool) {
         let price = prices.of(model);
-        (price.entry.input.0, price.is_estimated)
+        ((price.tariff.rates.input * 1e6).round(), price.is_estimated)
     }
 
     #[test]
@@ -300,10 +390,42 @@ mod tests {
     }
 
     #[test]
+    fn an_organisations_rates_are_charged_as_written() {
+        let row = |input: f64| serde_json::json!({"input": input, "output": 0, "cacheRead": 0, "cacheWrite": 0});
+        let mut prices = Prices::built_in();
+        prices.contract = Contract::parse(&serde_json::json!({"multiplier": 0.5, "overrides": {
+            "us.anthropic.claude-opus-4-6-v1": row(2.0), "Gateway-Big": row(8.0), "claude-haiku-4-5": row(-1.0),
+        }}));
+        (prices.add(
+            "[models.claude-opus-5]\ninput = 7\noutput = 0",
+            Path::new("p"),
+            true,
+        ))
+        .unwrap();
+        let usage = Usage {
+            input: 1_000_000,
+            is_fast: true,
+            ..Usage::default()
+        };
+        for (model, usd) in [
+            ("claude-opus-4-6", 1.0),
+            ("gateway-big", 4.0),
+            ("claude-haiku-4-5", 0.5),
+            ("claude-opus-5", 7.0),
+        ] {
+            let price = prices.of(model);
+            assert!(
+                (price.usd(&usage) - usd).abs() < 1e-9 && !price.is_estimated,
+                "{model}"
+            );
+        }
+    }
+
+    #[test]
     fn a_mistake_in_the_file_is_named_with_its_line() {
         let add = |source| {
             Prices::built_in()
-                .add(source, Path::new("p"))
+                .add(source, Path::new("p"), true)
                 .unwrap_err()
                 .to_string()
         };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::ops::Range;
 
 use jiff::ToSpan;
 use jiff::civil::Date;
@@ -9,13 +10,15 @@ use jiff::civil::Date;
 use crate::insight::stats::Interval;
 
 const MAX_DAYS: usize = 366;
-const WIDTH: f64 = 900.0;
-const LEFT: f64 = 64.0;
-const RIGHT: f64 = 16.0;
-const TOP: f64 = 12.0;
-const BOTTOM: f64 = 232.0;
-/// About the width of a label's character.
-const CHARACTER: f64 = 7.5;
+/// Heights are in pixels. Places along the bottom are in percent, so a chart fits any width.
+const TOP: f64 = 20.0;
+const BOTTOM: f64 = 200.0;
+const WIDEST_BAR: f64 = 7.0;
+/// How many characters of labels the least wide and the least narrow screen have room for.
+const WIDE_CHARACTERS: usize = 84;
+const NARROW_CHARACTERS: usize = 34;
+/// More places than this are merged for a page.
+pub(super) const MAX_PLACES: usize = 400;
 
 #[derive(Debug)]
 pub struct Chart {
@@ -33,6 +36,15 @@ pub struct Chart {
 pub enum Shape {
     Bars,
     Line,
+    /// The first series as an area, and the others as dots that mark events on it.
+    Area,
+}
+
+/// A named stretch of a chart's places.
+#[derive(Debug)]
+pub struct Zone {
+    pub name: String,
+    pub places: Range<usize>,
 }
 
 #[derive(Debug)]
@@ -64,21 +76,46 @@ impl From<f64> for Point {
 /// A chart in the SVG's own coordinates.
 pub(super) struct Drawing<'a> {
     pub ticks: Vec<(f64, String)>,
-    pub labels: Vec<(f64, &'a str)>,
+    pub labels: Vec<Label<'a>>,
+    pub zones: Vec<Band<'a>>,
     pub series: Vec<Strokes>,
 }
 
+pub(super) struct Label<'a> {
+    pub x: f64,
+    pub text: &'a str,
+    /// The style sheet's class for the screens that show it.
+    pub screens: &'static str,
+}
+
+pub(super) struct Band<'a> {
+    pub x: f64,
+    pub width: f64,
+    pub name: &'a str,
+}
+
+#[derive(Default)]
 pub(super) struct Strokes {
     pub line: String,
+    pub area: String,
     pub marks: Vec<Mark>,
 }
 
-/// A bar or a dot as a path, with its interval as another.
+/// A bar or else a dot, with the ends of its interval.
 pub(super) struct Mark {
-    pub shape: String,
-    pub whisker: String,
+    pub x: f64,
+    pub y: f64,
+    pub bar: Option<Bar>,
+    pub whisker: Option<(f64, f64)>,
     pub is_faint: bool,
     pub tip: String,
+}
+
+pub(super) struct Bar {
+    pub left: f64,
+    pub width: f64,
+    pub top: f64,
+    pub height: f64,
 }
 
 impl Chart {
@@ -142,60 +179,106 @@ impl Chart {
         )
     }
 
-    pub(super) fn draw(&self) -> Drawing<'_> {
+    /// The chart in at most `places` places, each with the highest of the points that it merges.
+    pub(super) fn merged(&self, places: usize) -> Self {
+        let size = self.labels.len().div_ceil(places.max(1)).max(1);
+        let highest = |points: &[Option<Point>]| {
+            (points.iter().flatten().copied()).max_by(|a, b| a.value.total_cmp(&b.value))
+        };
+        let series = self.series.iter().map(|series| Series {
+            name: series.name.clone(),
+            points: series.points.chunks(size).map(highest).collect(),
+        });
+        Self {
+            title: self.title.clone(),
+            axis: self.axis.clone(),
+            labels: self.labels.iter().step_by(size).cloned().collect(),
+            series: series.collect(),
+            ..*self
+        }
+    }
+
+    fn slot(&self) -> f64 {
+        100.0 / self.labels.len().max(1) as f64
+    }
+
+    fn centre(&self, place: usize) -> f64 {
+        self.slot() * (place as f64 + 0.5)
+    }
+
+    fn strokes(&self, index: usize, y: impl Fn(f64) -> f64) -> Strokes {
+        let (series, count) = (&self.series[index], self.series.len() as f64);
+        let is_area = self.shape == Shape::Area && index == 0;
+        let (width, shift) = match self.shape {
+            Shape::Bars => {
+                let lane = (self.slot() * 0.8 / count).min(WIDEST_BAR);
+                (Some(lane), lane * (index as f64 - (count - 1.0) / 2.0))
+            }
+            _ => (is_area.then(|| self.slot()), 0.0),
+        };
+        let mut strokes = Strokes::default();
+        for (place, (point, label)) in series.points.iter().zip(&self.labels).enumerate() {
+            let Some(point) = point.filter(|point| point.value.is_finite()) else {
+                continue;
+            };
+            let (x, top) = (rounded(self.centre(place) + shift), y(point.value));
+            if is_area || (self.shape == Shape::Line && !point.is_faint) {
+                let pen = if strokes.line.is_empty() { 'M' } else { 'L' };
+                let _ = write!(strokes.line, "{pen}{x} {top}");
+            }
+            strokes.marks.push(Mark {
+                x,
+                y: top,
+                bar: width.map(|width| Bar {
+                    left: rounded(x - width / 2.0),
+                    width: rounded(width),
+                    top: top.min(y(0.0)),
+                    height: rounded((top - y(0.0)).abs()),
+                }),
+                whisker: (point.interval).map(|Interval { low, high }| (y(low), y(high))),
+                is_faint: point.is_faint,
+                tip: format!("{label} {}: {}", series.name, self.describe(point)),
+            });
+        }
+        if let Some(first) = strokes.marks.first().filter(|_| is_area) {
+            strokes.area = format!("{}V{}H{}z", strokes.line, y(0.0), first.x);
+        }
+        strokes
+    }
+
+    /// As many labels as fit a wide screen, and as many as fit a narrow one.
+    fn labels(&self) -> Vec<Label<'_>> {
+        let widest = self.labels.iter().map(|label| label.chars().count()).max();
+        let needed = (widest.unwrap_or(0) + 2) * self.labels.len();
+        let screens = [("wide", WIDE_CHARACTERS), ("narrow", NARROW_CHARACTERS)];
+        let labels = screens.into_iter().flat_map(|(screens, room)| {
+            let every = needed.div_ceil(room).max(1);
+            // Each stands in the middle of its stretch, so that none hangs over an edge.
+            let end = self.labels.len().saturating_sub((every - 1) / 2);
+            ((every - 1) / 2..end)
+                .step_by(every)
+                .map(move |place| Label {
+                    x: rounded(self.centre(place)),
+                    text: &self.labels[place],
+                    screens,
+                })
+        });
+        labels.collect()
+    }
+
+    pub(super) fn draw<'a>(&'a self, zones: &'a [Zone]) -> Drawing<'a> {
         let (low, high, step) = self.scale();
         let y = |value: f64| {
-            tenth(BOTTOM - (value.clamp(low, high) - low) / (high - low) * (BOTTOM - TOP))
+            rounded(BOTTOM - (value.clamp(low, high) - low) / (high - low) * (BOTTOM - TOP))
         };
-        let slot = (WIDTH - LEFT - RIGHT) / self.labels.len().max(1) as f64;
-        let centre = |place: usize| LEFT + slot * (place as f64 + 0.5);
-        let lane = match self.shape {
-            Shape::Line => 0.0,
-            Shape::Bars => (slot * 0.8 / self.series.len().max(1) as f64).min(56.0),
+        let band = |zone: &'a Zone| {
+            let places = zone.places.start..zone.places.end.min(self.labels.len());
+            (!places.is_empty()).then(|| Band {
+                x: rounded(self.slot() * places.start as f64),
+                width: rounded(self.slot() * places.len() as f64),
+                name: &zone.name,
+            })
         };
-        let strokes = |(index, series): (usize, &Series)| {
-            let shift = lane * (index as f64 - (self.series.len() as f64 - 1.0) / 2.0);
-            let mut strokes = Strokes {
-                line: String::new(),
-                marks: Vec::new(),
-            };
-            for (place, (point, label)) in series.points.iter().zip(&self.labels).enumerate() {
-                let Some(point) = point.filter(|point| point.value.is_finite()) else {
-                    continue;
-                };
-                let (x, top) = (tenth(centre(place) + shift), y(point.value));
-                if self.shape == Shape::Line && !point.is_faint {
-                    let pen = if strokes.line.is_empty() { 'M' } else { 'L' };
-                    let _ = write!(strokes.line, "{pen}{x} {top}");
-                }
-                let shape = match self.shape {
-                    Shape::Bars => {
-                        format!("M{:.1} {}V{top}h{lane:.1}V{1}z", x - lane / 2.0, y(0.0))
-                    }
-                    Shape::Line => format!("M{x} {top}m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0"),
-                };
-                let whisker = point
-                    .interval
-                    .map_or(String::new(), |Interval { low, high }| {
-                        format!("M{x} {}m-4 0h8m-4 0V{}m-4 0h8", y(low), y(high))
-                    });
-                let tip = format!("{label} {}: {}", series.name, self.describe(point));
-                strokes.marks.push(Mark {
-                    shape,
-                    whisker,
-                    is_faint: point.is_faint,
-                    tip,
-                });
-            }
-            strokes
-        };
-        let widest = self
-            .labels
-            .iter()
-            .map(|label| label.chars().count())
-            .max()
-            .unwrap_or(0);
-        let every = ((widest + 1) as f64 * CHARACTER / slot).ceil() as usize;
         let ticks =
             (0..=((high - low) / step).round() as u32).map(|tick| low + f64::from(tick) * step);
         let mut ticks: Vec<_> = ticks.map(|value| (y(value), (self.unit)(value))).collect();
@@ -206,10 +289,11 @@ impl Chart {
         }
         Drawing {
             ticks,
-            labels: (self.labels.iter().enumerate().step_by(every.max(1)))
-                .map(|(place, label)| (tenth(centre(place)), label.as_str()))
+            labels: self.labels(),
+            zones: zones.iter().filter_map(band).collect(),
+            series: (0..self.series.len())
+                .map(|index| self.strokes(index, y))
                 .collect(),
-            series: self.series.iter().enumerate().map(strokes).collect(),
         }
     }
 
@@ -224,6 +308,6 @@ impl Chart {
     }
 }
 
-fn tenth(coordinate: f64) -> f64 {
-    (coordinate * 10.0).round() / 10.0
+fn rounded(coordinate: f64) -> f64 {
+    (coordinate * 100.0).round() / 100.0
 }

@@ -6,15 +6,43 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use askama::Template;
 
-use super::page::{Block, Page, Section};
+use super::page::{Block, Link, Page, Section};
 use crate::state;
 
 #[derive(Template)]
 #[template(path = "page.html")]
 struct Document<'a> {
     page: &'a Page,
-    /// Whether the page loads the dashboard's script, which keeps it fresh.
-    is_live: bool,
+    /// With it, the page loads the dashboard's script, which keeps it fresh.
+    live: Option<&'a Live>,
+}
+
+/// What the dashboard adds to a page.
+#[derive(Debug, Default)]
+pub struct Live {
+    pub controls: Option<Controls>,
+    /// Why the figures are not up to date.
+    pub warning: Option<String>,
+}
+
+impl Live {
+    fn controls(&self) -> Option<&Controls> {
+        self.controls.as_ref()
+    }
+
+    fn warning(&self) -> Option<&String> {
+        self.warning.as_ref()
+    }
+}
+
+/// The form that chooses days and a project. An empty value sets no limit.
+#[derive(Debug)]
+pub struct Controls {
+    pub since: String,
+    pub until: String,
+    pub project: String,
+    pub projects: Vec<String>,
+    pub ranges: Vec<Link>,
 }
 
 #[derive(Template)]
@@ -27,15 +55,15 @@ impl Page {
     pub fn html(&self) -> Result<String> {
         Ok(Document {
             page: self,
-            is_live: false,
+            live: None,
         }
         .render()?)
     }
 
-    pub fn live_html(&self) -> Result<String> {
+    pub fn live_html(&self, live: &Live) -> Result<String> {
         Ok(Document {
             page: self,
-            is_live: true,
+            live: Some(live),
         }
         .render()?)
     }
@@ -61,13 +89,14 @@ impl Section {
 #[cfg(test)]
 mod tests {
     use crate::format;
-    use crate::report::{Chart, Figure, Page, Section, Series, Shape, Table};
+    use crate::report::{Chart, Figure, Page, Section, Series, Shape, Table, Zone};
 
     #[test]
     fn every_string_stays_text() {
         let hostile = || "<img src=x>\"\x1b[2J".to_owned();
         let mut table = Table::new([hostile(), hostile()]);
         table.bar_row([hostile(), hostile()], 1.0);
+        table.link_row(hostile());
         let series = || Series {
             name: hostile(),
             points: vec![Some(f64::NAN.into()), Some(2.0.into())],
@@ -83,8 +112,18 @@ mod tests {
         let section = Section::new(hostile())
             .text(hostile())
             .note(hostile())
+            .heading(hostile())
+            .command(hostile())
+            .link(hostile(), hostile())
+            .fold(hostile())
             .table(table)
-            .chart(chart);
+            .zoned_chart(
+                chart,
+                vec![Zone {
+                    name: hostile(),
+                    places: 0..9,
+                }],
+            );
         let page = Page::new(hostile(), hostile())
             .section(section.figures([Figure::new(hostile(), hostile())]));
         let html = page.html().unwrap();

@@ -1,6 +1,6 @@
 //! What a report shows, apart from how it is drawn.
 
-use super::chart::Chart;
+use super::chart::{Chart, Zone};
 
 #[derive(Debug)]
 pub struct Page {
@@ -23,10 +23,20 @@ impl Page {
         self
     }
 
+    pub(super) fn headlines(&self) -> impl Iterator<Item = &Section> {
+        self.sections.iter().filter(|section| section.is_headline)
+    }
+
+    pub(super) fn body(&self) -> impl Iterator<Item = &Section> {
+        self.sections.iter().filter(|section| !section.is_headline)
+    }
+
     /// The sections to link to, on a page that is long enough to need it.
     pub(super) fn contents(&self) -> impl Iterator<Item = &Section> {
         let is_long = self.sections.len() > 3;
-        (self.sections.iter()).filter(move |section| is_long && !section.title.is_empty())
+        let is_listed = |section: &Section| !section.title.is_empty() && section.anchor.is_none();
+        self.body()
+            .filter(move |section| is_long && is_listed(section))
     }
 }
 
@@ -35,6 +45,17 @@ pub struct Section {
     /// May be empty.
     pub(super) title: String,
     pub(super) blocks: Vec<Block>,
+    /// It is one of the cards that stand side by side at the top.
+    pub(super) is_headline: bool,
+    /// Where a row links to it, in place of the list of contents.
+    anchor: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Link {
+    pub text: String,
+    /// An anchor or a query of the page itself.
+    pub target: String,
 }
 
 #[derive(Debug)]
@@ -43,7 +64,11 @@ pub(super) enum Block {
     Note(String),
     Figures(Vec<Figure>),
     Table(Table),
-    Chart(Chart),
+    Chart(Chart, Vec<Zone>),
+    Heading(String),
+    Command(String),
+    Link(Link),
+    Fold(String),
 }
 
 impl Section {
@@ -51,11 +76,32 @@ impl Section {
         Self {
             title: title.into(),
             blocks: Vec::new(),
+            is_headline: false,
+            anchor: None,
         }
     }
 
+    pub fn headline(title: impl Into<String>) -> Self {
+        Self {
+            is_headline: true,
+            ..Self::new(title)
+        }
+    }
+
+    pub fn anchored(self, anchor: String) -> Self {
+        Self {
+            anchor: Some(anchor),
+            ..self
+        }
+    }
+
+    pub(super) fn has_fold(&self) -> bool {
+        (self.blocks.iter()).any(|block| matches!(block, Block::Fold(_)))
+    }
+
     pub(super) fn anchor(&self) -> String {
-        (self.title.to_lowercase()).replace(|letter: char| !letter.is_ascii_alphanumeric(), "-")
+        let is_odd = |letter: char| !letter.is_ascii_alphanumeric();
+        (self.anchor.clone()).unwrap_or_else(|| self.title.to_lowercase().replace(is_odd, "-"))
     }
 
     fn with(mut self, block: Block) -> Self {
@@ -85,7 +131,37 @@ impl Section {
     }
 
     pub fn chart(self, chart: Chart) -> Self {
-        self.with(Block::Chart(chart))
+        self.zoned_chart(chart, Vec::new())
+    }
+
+    pub fn zoned_chart(self, chart: Chart, zones: Vec<Zone>) -> Self {
+        self.with(Block::Chart(chart, zones))
+    }
+
+    pub fn heading(self, text: impl Into<String>) -> Self {
+        self.with(Block::Heading(text.into()))
+    }
+
+    /// A line to copy, which is never wrapped.
+    pub fn command(self, line: impl Into<String>) -> Self {
+        self.with(Block::Command(line.into()))
+    }
+
+    /// The terminal leaves it out.
+    pub fn link(self, text: impl Into<String>, target: impl Into<String>) -> Self {
+        let (text, target) = (text.into(), target.into());
+        self.with(Block::Link(Link { text, target }))
+    }
+
+    /// In a browser, the rest of the section is folded under `summary`. Once for each section.
+    pub fn fold(self, summary: impl Into<String>) -> Self {
+        self.with(Block::Fold(summary.into()))
+    }
+
+    /// Adds the blocks of `other`.
+    pub fn append(mut self, other: Self) -> Self {
+        self.blocks.extend(other.blocks);
+        self
     }
 }
 
@@ -105,17 +181,19 @@ impl Figure {
     }
 }
 
-/// Names in the first column, and numbers in the others.
+/// Names in the first column, and numbers in the others. A narrow screen shows the first few.
 #[derive(Debug)]
 pub struct Table {
     pub(super) headings: Vec<String>,
-    pub(super) rows: Vec<Line>,
+    pub(super) rows: Vec<Row>,
 }
 
 #[derive(Debug)]
-pub(super) struct Line {
+pub(super) struct Row {
     pub cells: Vec<String>,
     pub bar: Option<f64>,
+    /// What its name links to, or empty.
+    pub target: String,
 }
 
 impl Table {
@@ -127,18 +205,27 @@ impl Table {
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
-        self.rows.push(Line {
+        self.rows.push(Row {
             cells: cells.into_iter().collect(),
             bar: None,
+            target: String::new(),
         });
     }
 
     /// A row that ends in a bar, as long as `size` is against the largest in the table.
     pub fn bar_row(&mut self, cells: impl IntoIterator<Item = String>, size: f64) {
-        self.rows.push(Line {
+        self.rows.push(Row {
             cells: cells.into_iter().collect(),
             bar: Some(size),
+            target: String::new(),
         });
+    }
+
+    /// Makes the name in the last row a link.
+    pub fn link_row(&mut self, target: String) {
+        if let Some(row) = self.rows.last_mut() {
+            row.target = target;
+        }
     }
 
     pub(super) fn has_bars(&self) -> bool {
@@ -146,13 +233,12 @@ impl Table {
     }
 
     /// Each row with the length of its bar, from 0 to 1.
-    pub(super) fn scaled(&self) -> impl Iterator<Item = (&[String], f64)> {
+    pub(super) fn scaled(&self) -> impl Iterator<Item = (&Row, f64)> {
         let largest = self
             .rows
             .iter()
             .filter_map(|row| row.bar)
             .fold(f64::MIN_POSITIVE, f64::max);
-        (self.rows.iter())
-            .map(move |row| (&row.cells[..], row.bar.unwrap_or(0.0).max(0.0) / largest))
+        (self.rows.iter()).map(move |row| (row, row.bar.unwrap_or(0.0).max(0.0) / largest))
     }
 }

@@ -5,6 +5,7 @@ use crate::config::Profile;
 use crate::format::{count, counted, percent, tokens, usd};
 use crate::insight::replay::{Report, Saving};
 use crate::insight::stats::Quartiles;
+use crate::insight::tune::STARTUP_ITEMS;
 use crate::ledger::Item;
 
 const UNREDUCED_SHOWN: usize = 5;
@@ -63,11 +64,20 @@ fn with_window(saving: &Saving) -> String {
     if tuned.net_usd <= saving.net_usd || tuned.net_usd <= 0.0 {
         return String::new();
     }
+    let instant = &saving.with_instant_compact;
+    let instant = (instant.net_usd > tuned.net_usd).then(|| {
+        format!(
+            ", and with instant-compact {} ({})",
+            usd(instant.net_usd),
+            percent(instant.net_share)
+        )
+    });
     format!(
-        " With a compaction window of {} as well (see `tare tune`), the saving is {} ({}).",
+        " With a compaction window of {} in place of today's as well (see `tare tune`), the saving is {} ({}){}.",
         tokens(tuned.window as f64),
         usd(tuned.net_usd),
-        percent(tuned.net_share)
+        percent(tuned.net_share),
+        instant.unwrap_or_default()
     )
 }
 
@@ -88,6 +98,9 @@ fn parts(report: &Report) -> Table {
     });
     let mut table = Table::new(["Part".to_owned()].into_iter().chain(columns));
     for (index, part) in report.profiles[0].parts.iter().enumerate() {
+        if part.events == 0 && STARTUP_ITEMS.contains(&part.name) {
+            continue;
+        }
         let label = if part.name == Item::Reopened {
             "lost facts fetched"
         } else {

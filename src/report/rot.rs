@@ -1,8 +1,10 @@
 //! The views of `tare rot`.
 
-use super::{Chart, Figure, Page, Point, Section, Series, Shape, Table, source};
+use super::{Chart, Figure, Page, Point, Section, Series, Shape, Table, Zone, source};
 use crate::format::{count, counted, percent, usd};
-use crate::insight::rot::{Basis, Bucket, Comparison, Rate, Report, Rereads, Signal, Verdict};
+use crate::insight::rot::{
+    Basis, Bucket, Comparison, DEEP, FRESH, Rate, Report, Rereads, Signal, Verdict,
+};
 use crate::insight::stats::{Interval, share};
 
 const TITLE: &str = "tare rot";
@@ -31,46 +33,83 @@ pub fn summary(report: &Report) -> Page {
         .section(details.notes(source::problems(&report.source)))
 }
 
-pub fn page(report: &Report) -> Page {
-    let page = Page::new(TITLE, source::subtitle(&report.source));
-    let verdict = Section::new("Context rot").text(verdict(report));
+/// For the page: the answer in a sentence and a chart, with the statistics folded below.
+pub fn section(report: &Report) -> Section {
+    let section = Section::new("Does the agent get worse?").text(answer(report));
     if report.overall.n == 0 {
-        return page.section(verdict);
+        return section;
     }
     let figures = [
         Figure::new("steps", count(report.overall.n)),
         Figure::new("degraded while fresh", rate(&report.comparison.fresh)),
         Figure::new("degraded when deep", rate(&report.comparison.deep)),
-        Figure::new("spent on degraded steps", usd(report.degraded_usd)),
+        Figure::new(
+            "spent on degraded steps",
+            source::usd(&report.source, report.degraded_usd),
+        ),
     ];
     let (other_basis, other) = match report.basis {
         Basis::Fill => (Basis::Tokens, &report.token_buckets),
         Basis::Tokens => (Basis::Fill, &report.buckets),
     };
     let (depth, curve) = (axis(report.basis), report.curve());
-    let rot = (verdict.notes(basis(report)).figures(figures))
-        .chart(chart(depth, curve))
+    let zones = [("fresh", FRESH), ("deep", DEEP)].map(|(name, places)| Zone {
+        name: name.to_owned(),
+        places,
+    });
+    // A few steps can put a point anywhere, and would draw the eye to a spike that means nothing.
+    let mut overview = chart(depth, curve);
+    overview.title = "Steps that go wrong, as the context fills".to_owned();
+    for point in &mut overview.series[0].points {
+        point.take_if(|point| point.is_faint);
+    }
+    section
+        .zoned_chart(overview, zones.into())
+        .note(
+            "A step goes wrong when a call fails, is retried or reads the same lines again, or when \
+             the agent takes something back. Each upright line shows how far its point could be off.",
+        )
+        .fold("The statistics")
+        .text(verdict(report))
+        .notes(basis(report))
+        .figures(figures)
         .table(buckets(depth, curve))
         .chart(chart(axis(other_basis), other))
         .note(format!("{METHOD} A faint point also has under 15 steps."))
-        .note(format!(
-            "{} {}",
-            spend(report),
-            source::prices(&report.source)
-        ))
-        .notes(source::problems(&report.source));
-    let reversals = Section::new("Reversals")
+        .note(spend(report))
+        .heading("Each signal")
+        .chart(signal_chart(depth, curve))
+        .table(signals(report))
+        .note(SIGNALS)
+        .heading("Reversals")
         .chart(chart("Earlier reversals", &report.reversals))
         .table(buckets("Earlier reversals", &report.reversals))
-        .note("A reversal is a self-correction, a retry, or a failed edit of a file that was edited before.");
-    page.section(rot)
-        .section(
-            Section::new("Each signal")
-                .chart(signal_chart(depth, curve))
-                .table(signals(report))
-                .note(SIGNALS),
-        )
-        .section(reversals)
+        .note("A reversal is a self-correction, a retry, or a failed edit of a file that was edited before.")
+}
+
+fn answer(report: &Report) -> String {
+    let (fresh, deep) = (&report.comparison.fresh, &report.comparison.deep);
+    let rates = format!(
+        "{} of its steps go wrong in a deep context and {} in a fresh one",
+        percent(deep.rate),
+        percent(fresh.rate)
+    );
+    match report.verdict {
+        Verdict::Rot => format!("Yes, the agent gets worse as its context fills: {rates}."),
+        Verdict::Possible => {
+            format!("The agent may get worse, but too few conversations show it to be sure: {rates}.")
+        }
+        Verdict::NoneMeasurable if deep.rate <= fresh.rate => {
+            format!("No, the agent does not get worse as its context fills: {rates}.")
+        }
+        Verdict::NoneMeasurable => format!(
+            "The agent does not get measurably worse: {rates}, which chance or the mix of models can explain."
+        ),
+        Verdict::NotEnoughData => {
+            "There are too few steps in fresh and in deep contexts to say yet whether the agent gets worse."
+                .to_owned()
+        }
+    }
 }
 
 fn axis(basis: Basis) -> &'static str {

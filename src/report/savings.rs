@@ -1,8 +1,8 @@
 //! The views of `tare savings`.
 
-use super::{Chart, Figure, Page, Section, Table};
-use crate::format::{count, counted, tokens};
-use crate::insight::savings::{Report, Sum};
+use super::{Chart, Figure, Page, Section, Table, some_of, source};
+use crate::format::{count, counted, usd};
+use crate::insight::savings::{Group, Report, Sum};
 use crate::ledger::Item;
 
 const PROJECTS_SHOWN: usize = 8;
@@ -33,109 +33,143 @@ pub fn page(report: &Report) -> Page {
         &report.filters
     };
     let page = Page::new("tare savings", subtitle);
+    let page = page.section(headline(Section::new(""), report).notes(slices(report)));
     if report.parts.is_empty() {
-        return page.section(headline(Section::new(""), report));
+        return page;
     }
-    let days = report
-        .days
-        .iter()
-        .rev()
-        .take(DAYS_SHOWN)
-        .map(|day| (day.name.as_str(), &day.sum));
-    let projects = report
-        .projects
-        .iter()
-        .take(PROJECTS_SHOWN)
-        .map(|project| (project.name.as_str(), &project.sum));
-    page.section(headline(Section::new(""), report))
-        .section(Section::new("").table(parts(report)))
-        .section(Section::new("").table(table(
-            &heading("Day (UTC)", DAYS_SHOWN, report.days.len()),
-            days,
-        )))
-        .section(Section::new("").table(table(
-            &heading("Project", PROJECTS_SHOWN, report.projects.len()),
-            projects,
-        )))
-        .section(Section::new("").note(METHOD))
+    let days = report.days.iter().rev().take(DAYS_SHOWN);
+    let projects = report.projects.iter().take(PROJECTS_SHOWN);
+    let named = |heading: &str,
+                 shown: usize,
+                 all: usize,
+                 groups: &mut dyn Iterator<Item = &Group<String>>| {
+        let rows = groups.map(|group| (group.name.as_str(), &group.sum));
+        Section::new("").table(table(report, &some_of(heading, shown, all), rows))
+    };
+    page.section(Section::new("").table(parts(report)))
+        .section(named("Day (UTC)", DAYS_SHOWN, report.days.len(), &mut {
+            days
+        }))
+        .section(named(
+            "Project",
+            PROJECTS_SHOWN,
+            report.projects.len(),
+            &mut { projects },
+        ))
+        .section(Section::new("").note(method(report)))
 }
 
-/// For the usage page and the dashboard.
-pub fn section(report: &Report) -> Section {
-    let section = headline(Section::new("What tare saved"), report);
-    if report.parts.is_empty() {
-        return section;
+/// For the top of the page.
+pub(super) fn headline_card(report: &anyhow::Result<Report>) -> Section {
+    let section = Section::headline("What tare saved");
+    match report {
+        Ok(report) => headline(section, report).notes((report.ignores_model).then(|| {
+            "This cannot be filtered by model, which the ledger does not record: it covers all models.".to_owned()
+        })),
+        Err(error) => section.text(format!("{error:#}")),
     }
-    let days = (report.days.iter())
-        .filter_map(|day| Some((day.name.parse().ok()?, day.sum.net_tokens as f64)));
-    let chart = Chart::by_day("Net tokens by day", &days.collect(), tokens)
+}
+
+/// For the page.
+pub(super) fn section(report: &Report) -> Option<Section> {
+    let days =
+        (report.days.iter()).filter_map(|day| Some((day.name.parse().ok()?, day.sum.net_usd)));
+    let chart = Chart::by_day("Net saving by day (UTC)", &days.collect(), usd)
         .filter(|chart| chart.labels.len() > 1);
-    chart
-        .into_iter()
-        .fold(section.table(parts(report)), Section::chart)
-        .note(METHOD)
+    let section = Section::new("Savings by part").table(parts(report));
+    let section = chart.into_iter().fold(section, Section::chart);
+    (!report.parts.is_empty()).then(|| section.notes(slices(report)).note(method(report)))
 }
 
-const METHOD: &str = "Tokens are estimated, against what the client would have shown. Each is counted once, \
-    though every later request would have carried it until a compaction.";
-
-fn heading(name: &str, shown: usize, all: usize) -> String {
-    if all > shown {
-        format!("{name}, {shown} of {all}")
-    } else {
-        name.to_owned()
-    }
+fn method(report: &Report) -> String {
+    let dollars = match report.requests_priced {
+        0 => "With no transcripts to go by, dollars price each as one cache write of Sonnet."
+            .to_owned(),
+        requests => format!(
+            "Dollars are modelled: what a token cost over its life in {} of yours, less the requests that tare caused.",
+            counted(requests, "request")
+        ),
+    };
+    let records = match report.parts.iter().any(|part| part.name == Item::Record) {
+        true => " A record is charged whole, and earns nothing for the summary that it replaced.",
+        false => "",
+    };
+    format!(
+        "Tokens are estimated, against what the client would have shown, and each is counted once. {dollars}{records}"
+    )
 }
 
 fn headline(section: Section, report: &Report) -> Section {
-    let net = report.total.net_tokens;
-    let label = if net < 0 {
-        "tokens net loss"
-    } else {
-        "tokens net saving"
-    };
-    let section = if report.parts.is_empty() {
-        section.text(
-            "Nothing has been saved or added yet. `tare replay` shows what tare would have saved.",
-        )
-    } else {
-        section.figures([Figure::new(label, count(net.unsigned_abs()))])
-    };
+    if report.parts.is_empty() {
+        return section.text(match report.events_left_out {
+            0 => "Nothing has been saved or added yet. `tare replay` shows what tare would have saved.".to_owned(),
+            events => format!(
+                "The ledger has no saving or charge for this choice ({}), which leaves out {}.",
+                report.filters,
+                counted(events, "event")
+            ),
+        });
+    }
+    let Sum {
+        net_tokens,
+        net_usd,
+        ..
+    } = report.total;
+    let word = |is_loss: bool| if is_loss { "loss" } else { "saving" };
+    section.figures([
+        Figure::new(
+            format!("net {}, modelled", word(net_usd < 0.0)),
+            source::marked(report.estimated, net_usd.abs()),
+        ),
+        Figure::new(
+            format!("tokens net {}", word(net_tokens < 0)),
+            count(net_tokens.unsigned_abs()),
+        ),
+    ])
+}
+
+fn slices(report: &Report) -> Option<String> {
     let slices = &report.slices;
-    section.notes((slices.events > 0).then(|| {
+    (slices.events > 0).then(|| {
         format!(
             "Not in the total, since the agent might not have read the whole files: {} of {} tokens in all, from files of {}.",
             counted(slices.events, "slice"),
             count(slices.slice_tokens),
             count(slices.whole_file_tokens)
         )
-    }))
+    })
 }
 
 fn parts(report: &Report) -> Table {
-    table(
-        "Part",
-        report
-            .parts
-            .iter()
-            .map(|group| (part(group.name), &group.sum)),
-    )
+    let rows = report
+        .parts
+        .iter()
+        .map(|group| (part(group.name), &group.sum));
+    table(report, "Part", rows)
 }
 
-fn table<'a>(heading: &str, rows: impl Iterator<Item = (&'a str, &'a Sum)>) -> Table {
-    let mut table = Table::new([heading, "events", "without tare", "with tare", "net"]);
+fn table<'a>(
+    report: &Report,
+    heading: &str,
+    rows: impl Iterator<Item = (&'a str, &'a Sum)>,
+) -> Table {
+    let mut table = Table::new([
+        heading,
+        "saving",
+        "events",
+        "without tare",
+        "with tare",
+        "net tokens",
+    ]);
     for (name, sum) in rows {
-        let net = format!(
-            "{}{}",
-            if sum.net_tokens < 0 { "-" } else { "" },
-            count(sum.net_tokens.unsigned_abs())
-        );
+        let sign = if sum.net_tokens < 0 { "-" } else { "" };
         table.row([
             name.to_owned(),
+            source::marked(report.estimated, sum.net_usd),
             count(sum.events),
             count(sum.without_tare_tokens),
             count(sum.with_tare_tokens),
-            net,
+            format!("{sign}{}", count(sum.net_tokens.unsigned_abs())),
         ]);
     }
     table

@@ -1,17 +1,19 @@
 //! The dashboard's server: one page and its live parts, for this machine only.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use tiny_http::{Header, Method, Request, Response};
 
-use super::{Page, Section};
-
-/// Reading the history again takes a moment, so a page is served for this long.
-const PAGE_LIFE: Duration = Duration::from_secs(10);
 const HTML: &str = "text/html; charset=utf-8";
 const TEXT: &str = "text/plain; charset=utf-8";
+
+/// What the server serves, as HTML.
+pub trait Site {
+    fn page(&mut self, query: &str) -> Result<String>;
+    /// The section on the latest conversation, alone.
+    fn budget(&self) -> Result<String>;
+}
 
 pub struct Server {
     server: tiny_http::Server,
@@ -31,11 +33,10 @@ impl Server {
         Ok(Self { server, address })
     }
 
-    /// Serves `first` and then fresh results of `page`, each with `budget` at its top. Never ends.
-    pub fn run(self, first: Page, page: impl Fn() -> Result<Page>, budget: impl Fn() -> Section) {
-        let (mut latest, mut made) = (first, Instant::now());
+    /// Never ends.
+    pub fn run(self, mut site: impl Site) {
         for request in self.server.incoming_requests() {
-            let path = request.url().split('?').next().unwrap_or_default();
+            let (path, query) = request.url().split_once('?').unwrap_or((request.url(), ""));
             let reply = match path {
                 _ if !is_for_this_machine(&request) => Ok((
                     403,
@@ -45,16 +46,8 @@ impl Server {
                 _ if !matches!(request.method(), Method::Get | Method::Head) => {
                     Ok((405, TEXT, "Only GET is served.\n".to_owned()))
                 }
-                "/" => (|| {
-                    if made.elapsed() > PAGE_LIFE {
-                        (latest, made) = (page()?, Instant::now());
-                    }
-                    latest.sections.insert(0, budget());
-                    let html = latest.live_html();
-                    latest.sections.remove(0);
-                    Ok((200, HTML, html?))
-                })(),
-                "/budget" => budget().html().map(|html| (200, HTML, html)),
+                "/" => site.page(query).map(|html| (200, HTML, html)),
+                "/budget" => site.budget().map(|html| (200, HTML, html)),
                 "/live.js" => Ok((
                     200,
                     "text/javascript",

@@ -1,6 +1,6 @@
 //! The lines that every report on transcripts shares: what was read, and at what prices.
 
-use crate::format::counted;
+use crate::format::{self, counted};
 use crate::insight::history::Source;
 
 pub(super) fn subtitle(source: &Source) -> String {
@@ -29,6 +29,29 @@ pub(super) fn nothing(source: &Source) -> String {
     format!("No requests were found {}", searched(source))
 }
 
+/// The same for the page, whose reader has no flags to give.
+pub(super) fn nothing_yet(source: &Source) -> String {
+    let paths = source.paths.join(" or ");
+    match source.filters.as_str() {
+        "" => format!("There are no requests in {paths} yet."),
+        filters => format!("There are no requests in {paths} yet ({filters})."),
+    }
+}
+
+/// Dollars, with `~` if a model of unknown price has a part in them.
+pub(super) fn marked(is_estimated: bool, dollars: f64) -> String {
+    format!(
+        "{}{}",
+        if is_estimated { "~" } else { "" },
+        format::usd(dollars)
+    )
+}
+
+/// Dollars that any of the models behind a report may have a part in.
+pub(super) fn usd(source: &Source, dollars: f64) -> String {
+    marked(!source.estimated_models.is_empty(), dollars)
+}
+
 pub(super) fn prices(source: &Source) -> String {
     let whose = if source.prices_overridden {
         "your prices.toml over the list prices"
@@ -39,6 +62,13 @@ pub(super) fn prices(source: &Source) -> String {
         "Dollars use {whose} of {}. On a subscription they are the API-equivalent value, not a bill.",
         source.prices_date
     );
+    if source.prices_contracted {
+        note += " Your organisation's `modelPricing` applies.";
+    }
+    if source.regional_requests > 0 {
+        let requests = counted(source.regional_requests, "request");
+        note += &format!(" The premium for a regional endpoint applies to {requests}.");
+    }
     if !source.estimated_models.is_empty() {
         note += &format!(
             " Estimated (~), for want of a price: {}.",

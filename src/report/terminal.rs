@@ -4,12 +4,14 @@ use std::io;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::chart::Chart;
+use super::chart::{Chart, Shape};
 use super::page::{Block, Page, Table};
 use crate::text::one_line;
 
 const BAR_WIDTH: usize = 12;
 const MIN_NAME_WIDTH: usize = 16;
+const AREA_ROWS: usize = 4;
+const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const GAP: &str = "  ";
 
 /// The width to draw for: the terminal's within reason, or 100 columns in a pipe.
@@ -30,7 +32,11 @@ impl Page {
             lines.extend(wrap(&section.title, width));
             for block in &section.blocks {
                 lines.extend(match block {
-                    Block::Text(text) | Block::Note(text) => wrap(text, width),
+                    Block::Text(text) | Block::Note(text) | Block::Heading(text) => {
+                        wrap(text, width)
+                    }
+                    Block::Command(line) => vec![format!("    {}", one_line(line))],
+                    Block::Link(_) | Block::Fold(_) => Vec::new(),
                     Block::Figures(figures) => {
                         let figures = figures
                             .iter()
@@ -42,7 +48,8 @@ impl Page {
                         )
                     }
                     Block::Table(rows) => table(rows, width),
-                    Block::Chart(chart) => sparklines(chart, width),
+                    Block::Chart(chart, _) if chart.shape == Shape::Area => area(chart, width),
+                    Block::Chart(chart, _) => sparklines(chart, width),
                 });
             }
         }
@@ -79,7 +86,7 @@ fn table(table: &Table, width: usize) -> Vec<String> {
             .collect()
     };
     let mut rows = vec![(safe(&table.headings), 0.0)];
-    rows.extend(table.scaled().map(|(cells, bar)| (safe(cells), bar)));
+    rows.extend(table.scaled().map(|(row, bar)| (safe(&row.cells), bar)));
     let widest = |column: usize| {
         rows.iter()
             .filter_map(|(cells, _)| Some(cells.get(column)?.width()))
@@ -127,13 +134,19 @@ fn clip(text: &str, width: usize) -> String {
         return text.to_owned();
     }
     let mut used = 1;
-    let fits = |character: &char| {
+    let mut fits = |character: &char| {
         used += character.width().unwrap_or(0);
         used <= width
     };
-    if text.starts_with('/') && !text.contains(' ') {
-        let end: Vec<char> = text.chars().rev().take_while(fits).collect();
-        ['…'].into_iter().chain(end.into_iter().rev()).collect()
+    let (label, last_word) = text.split_at(text.rfind(' ').map_or(0, |space| space + 1));
+    if last_word.starts_with('/') && label.width() < width / 2 {
+        let start: String = label.chars().take_while(&mut fits).collect();
+        let end: Vec<char> = last_word.chars().rev().take_while(fits).collect();
+        start
+            .chars()
+            .chain(['…'])
+            .chain(end.into_iter().rev())
+            .collect()
     } else {
         text.chars().take_while(fits).chain(['…']).collect()
     }
@@ -142,6 +155,35 @@ fn clip(text: &str, width: usize) -> String {
 fn bar(size: f64, width: usize) -> String {
     let eighths = (size * (width * 8) as f64).round() as usize;
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+/// The first series as rows of blocks, and under them the others' initials where they have a point.
+fn area(chart: &Chart, width: usize) -> Vec<String> {
+    let merged = chart.merged(width);
+    let Some((area, events)) = merged.series.split_first() else {
+        return Vec::new();
+    };
+    let values = || (area.points.iter()).map(|point| point.map_or(0.0, |point| point.value));
+    let peak = values().fold(0.0, f64::max);
+    let initial = |name: &str| name.chars().next().unwrap_or('?').to_ascii_uppercase();
+    let keys = (events.iter()).map(|series| format!("; {} {}", initial(&series.name), series.name));
+    let keys: String = keys.collect();
+    let caption = format!("{}; the peak is {}{keys}", chart.title, (chart.unit)(peak));
+    let rows = (0..AREA_ROWS).rev().map(|row| {
+        let eighths = |value: f64| (value / peak * (8 * AREA_ROWS) as f64).ceil() as usize;
+        let blocks = values().map(|value| BLOCKS[eighths(value).saturating_sub(8 * row).min(8)]);
+        blocks.collect::<String>()
+    });
+    let marks = (0..merged.labels.len()).map(|place| {
+        let event = events.iter().find(|series| series.points[place].is_some());
+        event.map_or(' ', |series| initial(&series.name))
+    });
+    let rows = rows
+        .chain([marks.collect()])
+        .map(|row| row.trim_end().to_owned());
+    (wrap(&caption, width).into_iter())
+        .chain(rows.filter(|row| !row.is_empty()))
+        .collect()
 }
 
 /// Each series as a row of blocks, of as many of the last places as fit.
@@ -171,8 +213,9 @@ fn sparklines(chart: &Chart, width: usize) -> Vec<String> {
         chart.title,
         (chart.unit)(peak)
     );
-    let block = |value: f64| {
-        ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][((value / peak * 8.0).ceil() as usize).min(8)]
+    let block = |value: f64| match (value / peak * 8.0).ceil() as usize {
+        0 => '·',
+        eighths => BLOCKS[eighths.min(8)],
     };
     let mut lines = wrap(&caption, width);
     lines.extend(shown().map(|points| {

@@ -1,119 +1,203 @@
 //! The view of `tare tune`.
 
-use super::{Page, Section, Table, source};
-use crate::format::{count, counted, percent, tokens, usd};
+use super::{Figure, Page, Section, Table, source};
+use crate::format::{count, counted, percent, tokens};
 use crate::insight::rot::Verdict;
 use crate::insight::stats::share;
-use crate::insight::tune::{CacheReport, MIN_COMPACTIONS, MIN_REQUESTS, Report};
+use crate::insight::tune::{
+    Action, CacheReport, MIN_COMPACTIONS, MIN_REQUESTS, Outcome, Plan, Report,
+};
 
 pub const UNTIL_THEN: &str = "Until there is more history, `tare install --with early-compact` sets a default cap on the context.";
+const NOTHING: &str =
+    "Nothing that tare can price would have saved as much as 1% of this history's cost.";
+const LIST_TITLE: &str = "What to do";
 
-/// A cache lifetime that changes the cost by less is not worth a change.
-const MIN_CACHE_SAVING: f64 = 0.01;
-
-/// `is_applying` leaves out the advice to apply the result.
-pub fn page(report: &Report, is_applying: bool) -> Page {
-    let page = Page::new("tare tune", source::subtitle(&report.source));
-    if !report.enough_history {
-        let text = format!(
-            "There is too little history to tune from: it takes {MIN_REQUESTS} requests, and there are {} {} \
+pub fn page(report: &Report) -> Page {
+    let plan = &report.plan;
+    let mut page = Page::new("tare tune", source::subtitle(&report.source));
+    if !plan.enough_history {
+        page = page.section(Section::new("").text(format!(
+            "There is too little history to tune the window from: it takes {MIN_REQUESTS} requests, and there are {} {} \
              {UNTIL_THEN}",
-            report.requests,
+            plan.requests,
             source::searched(&report.source),
-        );
-        return page.section(
-            Section::new("")
-                .text(text)
-                .notes(source::problems(&report.source)),
-        );
+        )));
     }
-    let check = format!(
-        "All figures are modelled. With nothing changed the model gives {}, against {} recorded.",
-        usd(report.modelled_usd),
-        usd(report.recorded_usd)
-    );
-    let mut page = page.section(
-        Section::new("")
-            .text(advice(report, is_applying))
-            .note(check),
-    );
-    if report.curve[0].extra_compactions > 0 {
-        page = page.section(
-            Section::new("")
-                .table(curve(report))
-                .note(assumptions(report)),
-        );
+    let mut rest = Section::new("");
+    if plan.enough_history || !plan.actions.is_empty() {
+        page.sections.append(&mut list(plan));
+        rest = rest.note(format!(
+            "All figures are modelled. For the history as it ran the model gives {}, against {} recorded.",
+            usd(plan, report.modelled_usd),
+            usd(plan, plan.recorded_usd)
+        ));
     }
-    let rest = Section::new("")
-        .notes(knee(report))
-        .text(cache(&report.cache, report.is_worth_applying()));
-    page.section(
-        rest.note(source::prices(&report.source))
-            .notes(source::problems(&report.source)),
+    if plan.enough_history {
+        if plan.curve[0].extra_compactions > 0 {
+            page = page.section(
+                Section::new("")
+                    .table(curve(report))
+                    .note(assumptions(report)),
+            );
+        }
+        rest = rest.notes(knee(report)).text(cache(&report.cache, plan));
+    }
+    let rest = rest.note(source::prices(&report.source));
+    page.section(rest.notes(source::problems(&report.source)))
+}
+
+/// For the top of the page: the action that saves most.
+pub(super) fn headline_card(plan: &Plan) -> Section {
+    let section = Section::headline("What to do next");
+    let Some(first) = plan.actions.iter().find(|action| !action.needs_others) else {
+        return section.text(if plan.enough_history {
+            NOTHING
+        } else {
+            UNTIL_THEN
+        });
+    };
+    let label = format!("less ({}), modelled", percent(first.share));
+    let all = match plan.actions.len() {
+        1 => "Its evidence and its risk".to_owned(),
+        actions => format!(
+            "All {actions} actions, which save {}",
+            usd(plan, plan.total_usd)
+        ),
+    };
+    section
+        .figures([Figure::new(label, usd(plan, first.usd))])
+        .text(format!("{}.", first.title))
+        .command(&first.command)
+        .notes(overridden(first))
+        .link(all, format!("#{}", Section::new(LIST_TITLE).anchor()))
+}
+
+/// For the page.
+pub(super) fn section(plan: &Plan) -> Option<Section> {
+    let parts = (!plan.actions.is_empty()).then(|| list(plan))?;
+    Some(
+        parts
+            .into_iter()
+            .fold(Section::new(LIST_TITLE), Section::append),
     )
 }
 
-fn advice(report: &Report, is_applying: bool) -> String {
-    if !report.is_worth_applying() {
-        return "Compacting earlier would not have saved as much as 1% of this history's cost."
-            .to_owned();
+fn usd(plan: &Plan, dollars: f64) -> String {
+    source::marked(plan.estimated, dollars)
+}
+
+/// A saving, and beside it the same at the prices of the model in use, where those differ.
+fn saving(plan: &Plan, own: f64, at_model: f64) -> String {
+    let amount = |dollars, of| format!("{} ({})", usd(plan, dollars), percent(share(dollars, of)));
+    let own = amount(own, plan.current_usd);
+    if plan.is_priced_as_today() {
+        return own;
     }
-    let best = &report.best;
-    let interval = (report.best_saving_interval).map_or(String::new(), |interval| {
-        format!(
-            "; 95% interval {} to {}",
-            percent(interval.low),
-            percent(interval.high)
-        )
-    });
-    let doubt = if (report.best_saving_interval).is_some_and(|interval| interval.low < 0.0) {
-        " That may be noise."
-    } else {
-        ""
+    let at_model = amount(at_model, plan.current_usd_at_model);
+    format!("{own}, or {at_model} at the prices of {}", plan.model)
+}
+
+fn overridden(action: &Action) -> Option<String> {
+    let setting = action.overridden_by.as_ref()?;
+    Some(format!(
+        "First remove {setting}: it overrides what this command sets."
+    ))
+}
+
+fn list(plan: &Plan) -> Vec<Section> {
+    let at_model = match plan.is_priced_as_today() {
+        true => String::new(),
+        false => format!(
+            " At that model's prices that is {}.",
+            usd(plan, plan.current_usd_at_model)
+        ),
     };
-    let how = if is_applying {
-        ""
-    } else {
-        " `tare tune --apply` sets it."
-    };
-    format!(
-        "A compaction window of {} would have been cheapest, and saved {} ({}{interval}).{doubt}{how}",
-        tokens(best.window as f64),
-        usd(report.modelled_usd - best.usd),
-        percent(best.saving),
-    )
+    let mut sections = vec![Section::new("").text(format!(
+        "This history cost {}. Savings count from today's settings, which compact {} at {}: \
+         under those it would have cost {}.{at_model}",
+        usd(plan, plan.recorded_usd),
+        plan.model,
+        tokens(plan.current_compacts_at as f64),
+        usd(plan, plan.current_usd),
+    ))];
+    for (place, action) in (1..).zip(&plan.actions) {
+        let when = if action.needs_others {
+            "With the others, it saves"
+        } else {
+            "Saves"
+        };
+        let cautions = plan.cautions.iter().filter(|_| action.is_window());
+        let place_to_type =
+            (action.command.starts_with('/')).then(|| "Type this in Claude Code:".to_owned());
+        sections.push(
+            Section::new("")
+                .heading(format!("{place}. {}", action.title))
+                .text(format!(
+                    "{when} {}.",
+                    saving(plan, action.usd, action.usd_at_model)
+                ))
+                .note(format!("Evidence: {}.", action.evidence))
+                .note(format!("Risk: {}.", action.risk))
+                .notes(
+                    cautions
+                        .cloned()
+                        .chain(overridden(action))
+                        .chain(place_to_type),
+                )
+                .command(&action.command),
+        );
+    }
+    let total = saving(plan, plan.total_usd, plan.total_usd_at_model);
+    match plan.actions.len() {
+        0 => sections.push(Section::new("").text(NOTHING)),
+        1 => {}
+        _ => sections.push(Section::new("").text(format!(
+            "Together they save {total}. They overlap, so that is modelled and not their sum."
+        ))),
+    }
+    sections
 }
 
 fn curve(report: &Report) -> Table {
-    let times = report
-        .sensitivity
-        .iter()
-        .map(|other| format!("×{}", other.times));
-    let fixed = ["Window", "compacts at", "extra", "cost", "saving"].map(String::from);
-    let mut table = Table::new(fixed.into_iter().chain(times));
+    let plan = &report.plan;
+    let mut columns: Vec<(String, &[Outcome])> = vec![("saving".to_owned(), &plan.curve)];
+    if !plan.is_priced_as_today() {
+        columns.push(("model in use".to_owned(), &plan.curve_at_model));
+    }
+    columns.extend(
+        (report.sensitivity.iter()).map(|other| (format!("×{}", other.times), &other.curve[..])),
+    );
+    let fixed = ["Window", "compacts at", "extra", "cost"].map(String::from);
+    let mut table = Table::new(
+        fixed
+            .into_iter()
+            .chain(columns.iter().map(|(name, _)| name.clone())),
+    );
     // Past the first window that is never reached, every row would be the same.
-    let reached = report
-        .curve
-        .iter()
-        .take_while(|outcome| outcome.extra_compactions > 0);
+    let reached = (plan.curve.iter()).take_while(|outcome| outcome.extra_compactions > 0);
     for (index, outcome) in reached.enumerate() {
-        let saving = |best: u64, saving: f64| {
+        if index > 0
+            && outcome.usd == plan.curve[index - 1].usd
+            && outcome.compacts_at == plan.curve[index - 1].compacts_at
+        {
+            break;
+        }
+        let savings = columns.iter().map(|(_, curve)| {
+            let is_cheapest = curve.iter().all(|other| other.usd >= curve[index].usd);
             format!(
                 "{}{}",
-                if best == outcome.window { "*" } else { "" },
-                percent(saving)
+                if is_cheapest { "*" } else { "" },
+                percent(curve[index].saving)
             )
-        };
-        let others = (report.sensitivity.iter())
-            .map(|other| saving(other.best.window, other.curve[index].saving));
+        });
         let cells = [
             tokens(outcome.window as f64),
             tokens(outcome.compacts_at as f64),
             count(outcome.extra_compactions),
-            usd(outcome.usd),
-            saving(report.best.window, outcome.saving),
+            usd(plan, outcome.usd),
         ];
-        table.bar_row(cells.into_iter().chain(others), outcome.saving);
+        table.bar_row(cells.into_iter().chain(savings), outcome.saving);
     }
     table
 }
@@ -159,39 +243,19 @@ fn knee(report: &Report) -> Option<String> {
     ))
 }
 
-fn cache(cache: &CacheReport, has_window: bool) -> String {
-    let saving = share(
-        cache.five_minutes_usd - cache.one_hour_usd,
-        cache.five_minutes_usd,
-    );
-    let at_best = share(
-        cache.five_minutes_at_best_usd - cache.one_hour_at_best_usd,
-        cache.five_minutes_at_best_usd,
-    );
-    let change = |saving: f64| {
-        format!(
-            "{} {}",
-            percent(saving.abs()),
-            if saving < 0.0 { "more" } else { "less" }
-        )
+fn cache(cache: &CacheReport, plan: &Plan) -> String {
+    let change = |short: f64, long: f64| {
+        let word = if long > short { "more" } else { "less" };
+        format!("{} {word}", percent(share(short - long, short).abs()))
     };
-    let with_window = if has_window {
-        format!(", and {} at the best window", change(at_best))
-    } else {
-        String::new()
-    };
-    let advice = if cache.one_hour_share > 0.5 {
-        " You mostly use the 1-hour one."
-    } else if saving >= MIN_CACHE_SAVING && (!has_window || at_best >= MIN_CACHE_SAVING) {
-        " `tare install --with cache-1h` sets it."
-    } else {
-        ""
-    };
+    let with_window = plan.has_window().then(|| {
+        let change = change(cache.five_minutes_at_best_usd, cache.one_hour_at_best_usd);
+        format!(", and {change} at the best window")
+    });
     format!(
-        "With your {} of 5 to 60 minutes, the 1-hour cache costs {} than the 5-minute one ({} against {}){with_window}.{advice}",
+        "With your {} of 5 to 60 minutes, the 1-hour cache costs {} than the 5-minute one{}.",
         counted(cache.pauses_under_an_hour, "pause"),
-        change(saving),
-        usd(cache.one_hour_usd),
-        usd(cache.five_minutes_usd),
+        change(cache.five_minutes_usd, cache.one_hour_usd),
+        with_window.unwrap_or_default(),
     )
 }

@@ -2,53 +2,53 @@
 
 use jiff::civil::Date;
 
-use super::{Chart, Figure, Page, Section, Table, source};
+use super::{Chart, Page, Section, Table, duration, some_of, source};
 use crate::format::{count, counted, percent, tokens, usd};
+use crate::insight::history::short_id;
 use crate::insight::stats::share;
-use crate::insight::usage::{Group, Holder, Kind, Report, Totals};
+use crate::insight::usage::{Block, Filler, Group, Holder, Kind, Report, Totals};
 
 const TITLE: &str = "tare usage";
-const SCREEN_HOLDERS: usize = 7;
+const SCREEN_HOLDERS: usize = 8;
 const SCREEN_GROUPS: usize = 2;
-const SCREEN_PATH_CHARS: usize = 32;
-const PAGE_ROWS: usize = 10;
+pub(super) const PAGE_ROWS: usize = 10;
+/// The page folds this many more conversations below the first.
+const MORE_CONVERSATIONS: usize = 90;
+const CARRYING: &str = "Tokens are counted once, and cost covers every request that carried them.";
+const FILLERS: &str =
+    "These are the calls and results of main threads, and their split is estimated.";
 
 /// A way to split the totals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum By {
     Day,
+    /// From Monday
+    Week,
+    Month,
+    /// A subscription's five hours, with the burn rate
+    Block,
     Project,
     Model,
     Conversation,
     Task,
     /// What the context held
     Context,
+    /// The files that filled the context
+    File,
+    /// The commands that filled the context
+    Command,
 }
 
-impl By {
-    fn groups(self, report: &Report) -> (&'static str, &[Group]) {
-        match self {
-            Self::Day => ("Day", &report.days),
-            Self::Project => ("Project", &report.projects),
-            Self::Model => ("Model", &report.models),
-            Self::Conversation => ("Conversation", &report.conversations),
-            Self::Task => ("Task", &report.tasks),
-            Self::Context => ("", &[]),
-        }
-    }
-}
-
-const DEAREST: [By; 4] = [By::Model, By::Project, By::Conversation, By::Task];
+/// Where a conversation's story is, given its id.
+pub(super) type StoryLink<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 fn frame(report: &Report, sections: impl FnOnce() -> Vec<Section>) -> Page {
     let mut page = Page::new(TITLE, source::subtitle(&report.source));
-    page.sections = match report.totals.requests {
-        0 => vec![
-            Section::new("")
-                .text(source::nothing(&report.source))
-                .notes(source::problems(&report.source)),
-        ],
-        _ => sections(),
+    page.sections = if report.conversations.is_empty() {
+        let nothing = Section::new("").text(source::nothing(&report.source));
+        vec![nothing.notes(source::problems(&report.source))]
+    } else {
+        sections()
     };
     page
 }
@@ -56,89 +56,114 @@ fn frame(report: &Report, sections: impl FnOnce() -> Vec<Section>) -> Page {
 /// What fits on a screen.
 pub fn summary(report: &Report) -> Page {
     frame(report, || {
-        let mut dearest = Table::new(["Most expensive (`--by` lists all)", "requests", "cost"]);
-        for by in DEAREST {
-            let (kind, groups) = by.groups(report);
+        let mut dearest = Table::new(["Most expensive (`--by` lists all)", "cost"]);
+        let mut row = |kind: &str, name: &str, cost: String, size: f64| {
+            dearest.bar_row([format!("{kind:<13}{name}"), cost], size);
+        };
+        for (kind, groups) in [
+            ("model", &report.models),
+            ("project", &report.projects),
+            ("conversation", &report.conversations),
+            ("task", &report.tasks),
+        ] {
             for group in groups.iter().take(SCREEN_GROUPS) {
-                let name = if by == By::Project {
-                    path_end(&group.name)
-                } else {
-                    name(group)
-                };
-                let cells = [
-                    format!("{:<13}{name}", kind.to_lowercase()),
-                    count(group.totals.requests),
-                    cost(group),
-                ];
-                dearest.bar_row(cells, group.totals.usd);
+                row(kind, &name(group), cost(group), group.totals.usd);
             }
         }
+        for (kind, fillers) in [
+            ("file", &report.split.files),
+            ("command", &report.split.commands),
+        ] {
+            for Filler { name, cost, .. } in fillers.iter().take(SCREEN_GROUPS) {
+                row(kind, name, source::usd(&report.source, cost.usd), cost.usd);
+            }
+        }
+        let next = format!(
+            "`tare usage {}` tells that conversation's story, and `tare tune` lists what to do.",
+            short_id(&report.conversations[0].name)
+        );
         let totals = Section::new("").table(threads(report));
         vec![
             by_day(report).into_iter().fold(totals, Section::chart),
             Section::new("")
                 .table(holders(report, SCREEN_HOLDERS))
                 .note(startup(report)),
-            Section::new("").table(dearest),
+            Section::new("").table(dearest).text(next),
             Section::new("").notes(footnotes(report)),
         ]
     })
 }
 
-/// As much of a folder's path as a summary has room for.
-fn path_end(path: &str) -> String {
-    match path.char_indices().rev().nth(SCREEN_PATH_CHARS) {
-        Some((start, first)) => format!("…{}", &path[start + first.len_utf8()..]),
-        None => path.to_owned(),
-    }
-}
-
 /// One whole table.
 pub fn listing(report: &Report, by: By) -> Page {
     frame(report, || {
-        let section = match by {
-            By::Context => context(report, usize::MAX),
-            _ => Section::new("").table(groups(report, by, usize::MAX)),
-        };
-        vec![section, Section::new("").notes(footnotes(report))]
-    })
-}
-
-pub fn page(report: &Report) -> Page {
-    frame(report, || {
-        let figures = [
-            Figure::new("cost", usd(report.totals.usd)),
-            Figure::new("requests", count(report.totals.requests)),
-            Figure::new("conversations", count(report.conversations.len() as u64)),
-            Figure::new("tasks", count(report.tasks.len() as u64)),
-        ];
-        let totals = Section::new("Usage")
-            .figures(figures)
-            .table(threads(report));
-        let totals = by_day(report).into_iter().fold(totals, Section::chart);
-        let dearest = DEAREST
-            .into_iter()
-            .fold(Section::new("Most expensive"), |section, by| {
-                section.table(groups(report, by, PAGE_ROWS))
-            });
         vec![
-            totals.notes(footnotes(report)),
-            context(report, PAGE_ROWS),
-            dearest,
+            listed(report, by),
+            Section::new("").notes(footnotes(report)),
         ]
     })
 }
 
-fn footnotes(report: &Report) -> impl Iterator<Item = String> {
+pub(super) fn listed(report: &Report, by: By) -> Section {
+    let (section, all) = (Section::new(""), usize::MAX);
+    let (kind, list) = match by {
+        By::Context => return section.append(context(report, all)),
+        By::Block => return blocks(section, report.blocks.as_deref().unwrap_or_default()),
+        By::File | By::Command => {
+            let table = fillers(report, by, all);
+            return section.table(table).note(format!("{CARRYING} {FILLERS}"));
+        }
+        By::Day => ("Day", &report.days),
+        By::Week => ("Week of", &report.weeks),
+        By::Month => ("Month", &report.months),
+        By::Project => ("Project", &report.projects),
+        By::Model => ("Model", &report.models),
+        By::Conversation => ("Conversation", &report.conversations),
+        By::Task => ("Task", &report.tasks),
+    };
+    section.table(groups(kind, list, all, &|_| None))
+}
+
+/// For the page.
+pub(super) fn sections(report: &Report, link: StoryLink) -> Vec<Section> {
+    let totals = by_day(report)
+        .into_iter()
+        .fold(Section::new("Usage"), Section::chart);
+    let mut totals = totals.table(threads(report)).notes(footnotes(report));
+    totals = totals.fold("By project and model");
+    for (kind, list) in [("Project", &report.projects), ("Model", &report.models)] {
+        totals = totals.table(groups(kind, list, PAGE_ROWS, link));
+    }
+    let mut context = context(report, PAGE_ROWS);
+    for (by, list) in [
+        (By::File, &report.split.files),
+        (By::Command, &report.split.commands),
+    ] {
+        if !list.is_empty() {
+            context = context.table(fillers(report, by, PAGE_ROWS));
+        }
+    }
+    let all = &report.conversations;
+    let mut conversations = Section::new("Conversations")
+        .table(groups("Conversation", all, PAGE_ROWS, link))
+        .fold("The dearest tasks, and more conversations")
+        .table(groups("Task", &report.tasks, PAGE_ROWS, link));
+    if let Some(more) = all.get(PAGE_ROWS..).filter(|more| !more.is_empty()) {
+        conversations = conversations.table(groups("The others", more, MORE_CONVERSATIONS, link));
+    }
+    vec![totals, conversations, context]
+}
+
+pub(super) fn footnotes(report: &Report) -> impl Iterator<Item = String> {
     let side = &report.side_calls;
     let side = (side.requests > 0).then(|| {
         format!(
             "Not in the totals: {} by the client itself, such as for summaries, {}.",
             counted(side.requests, "request"),
-            usd(side.usd)
+            source::usd(&report.source, side.usd)
         )
     });
-    let undercounted = report.source.undercounted_requests;
+    let undercounted = report.undercounted_requests;
     let undercounted = (undercounted * 100 > report.totals.requests).then(|| {
         format!(
             "Output is a lower bound: the client recorded only a part of it for {}.",
@@ -151,86 +176,132 @@ fn footnotes(report: &Report) -> impl Iterator<Item = String> {
         .chain(source::problems(&report.source))
 }
 
-const COLUMNS: [&str; 5] = ["requests", "input", "cache write", "cache read", "output"];
+const COLUMNS: [&str; 6] = [
+    "cost",
+    "requests",
+    "input",
+    "cache write",
+    "cache read",
+    "output",
+];
 
-fn cells(totals: &Totals) -> impl Iterator<Item = String> + use<> {
+fn cells(name: String, cost: String, totals: &Totals) -> impl Iterator<Item = String> + use<> {
     let kinds = [
         totals.input_tokens,
         totals.cache_write_tokens,
         totals.cache_read_tokens,
         totals.output_tokens,
     ];
-    [count(totals.requests)]
+    [name, cost, count(totals.requests)]
         .into_iter()
         .chain(kinds.map(|kind| tokens(kind as f64)))
 }
 
 fn threads(report: &Report) -> Table {
-    let mut table = Table::new(["Recorded"].into_iter().chain(COLUMNS).chain(["cost"]));
-    let mark = if report.source.estimated_models.is_empty() {
-        ""
-    } else {
-        "~"
-    };
+    let mut table = Table::new(["Recorded"].into_iter().chain(COLUMNS));
     for (name, totals) in [
         ("main threads", &report.main),
         ("subagents", &report.subagents),
         ("total", &report.totals),
     ] {
-        table.row(
-            [name.to_owned()]
-                .into_iter()
-                .chain(cells(totals))
-                .chain([format!("{mark}{}", usd(totals.usd))]),
-        );
+        table.row(cells(
+            name.to_owned(),
+            source::usd(&report.source, totals.usd),
+            totals,
+        ));
     }
     table
 }
 
-/// A prompt follows the start of its conversation's id, by which the transcript can be found.
+/// The id of the conversation that a group is, or is a task of.
+fn conversation(group: &Group) -> Option<&str> {
+    (group.conversation.as_deref()).or(group.project.as_ref().map(|_| group.name.as_str()))
+}
+
+/// A prompt follows its conversation's id, which `tare usage ID` takes.
 fn name(group: &Group) -> String {
-    let (id, prompt) = match (&group.title, &group.conversation) {
-        (Some(title), _) => (&group.name, title),
-        (_, Some(conversation)) => (conversation, &group.name),
-        _ => return group.name.clone(),
-    };
-    format!("{}: {prompt}", crate::text::head(id, 8))
+    let prompt = group
+        .title
+        .as_ref()
+        .or(group.conversation.as_ref().map(|_| &group.name));
+    match (conversation(group).map(short_id), prompt) {
+        (Some(id), Some(prompt)) => format!("{id}: {prompt}"),
+        (id, _) => id.unwrap_or(&group.name).to_owned(),
+    }
 }
 
 fn cost(group: &Group) -> String {
-    format!(
-        "{}{}",
-        if group.estimated { "~" } else { "" },
-        usd(group.totals.usd)
-    )
+    source::marked(group.estimated, group.totals.usd)
 }
 
-fn groups(report: &Report, by: By, limit: usize) -> Table {
-    let (kind, groups) = by.groups(report);
-    let kind = if groups.len() > limit {
-        format!("{kind} ({limit} of {})", count(groups.len() as u64))
-    } else {
-        kind.to_owned()
-    };
-    let mut table = Table::new(
-        [kind.as_str()]
-            .into_iter()
-            .chain(COLUMNS)
-            .chain(["cost", "in subagents"]),
-    );
+fn groups(kind: &str, groups: &[Group], limit: usize, link: StoryLink) -> Table {
+    let kind = some_of(kind, limit, groups.len());
+    let has_subagents = groups.iter().any(|group| group.subagent_requests > 0);
+    let subagents = has_subagents.then_some("in subagents");
+    let mut table = Table::new([kind.as_str()].into_iter().chain(COLUMNS).chain(subagents));
     for group in groups.iter().take(limit) {
-        let subagents = match group.subagent_requests {
+        let subagents = has_subagents.then(|| match group.subagent_requests {
             0 => "-".to_owned(),
-            _ => usd(group.subagent_usd),
-        };
-        table.row(
-            [name(group)]
-                .into_iter()
-                .chain(cells(&group.totals))
-                .chain([cost(group), subagents]),
-        );
+            _ => source::marked(group.estimated, group.subagent_usd),
+        });
+        table.row(cells(name(group), cost(group), &group.totals).chain(subagents));
+        table.link_row(conversation(group).and_then(link).unwrap_or_default());
     }
     table
+}
+
+/// The tasks of a report on one conversation.
+pub(super) fn own_tasks(report: &Report, limit: usize) -> Table {
+    let heading = some_of("Dearest tasks", limit, report.tasks.len());
+    let mut table = Table::new([&heading, "cost", "requests"]);
+    for task in report.tasks.iter().take(limit) {
+        let cells = [task.name.clone(), cost(task), count(task.totals.requests)];
+        table.bar_row(cells, task.totals.usd);
+    }
+    table
+}
+
+fn blocks(section: Section, blocks: &[Block]) -> Section {
+    let mut table = Table::new([
+        "Five hours from",
+        "cost",
+        "requests",
+        "tokens",
+        "cost/hour",
+        "tokens/minute",
+    ]);
+    for block in blocks {
+        let group = &block.group;
+        let rate = |rate: Option<String>| rate.unwrap_or_else(|| "-".to_owned());
+        let cells = [
+            group.name.clone(),
+            cost(group),
+            count(group.totals.requests),
+            tokens(group.totals.tokens() as f64),
+            rate(
+                block
+                    .usd_per_hour
+                    .map(|usd| source::marked(group.estimated, usd)),
+            ),
+            rate(block.tokens_per_minute.map(tokens)),
+        ];
+        table.bar_row(cells, group.totals.usd);
+    }
+    let current = blocks.iter().find_map(|block| {
+        let left = duration(block.minutes_left? * 60);
+        let projected = block
+            .projected_usd
+            .map(|total| format!(" At its burn rate it will come to {}.", usd(total)));
+        Some(format!(
+            "The block from {} ends in {left}.{}",
+            block.group.name,
+            projected.unwrap_or_default()
+        ))
+    });
+    current.into_iter().fold(section.table(table), Section::text).note(
+        "A block begins at the full hour before its first request. The burn rate is from that request \
+         to its last, or until now. Use that is not in these transcripts can move the real blocks.",
+    )
 }
 
 fn by_day(report: &Report) -> Option<Chart> {
@@ -239,53 +310,84 @@ fn by_day(report: &Report) -> Option<Chart> {
     Chart::by_day("Cost by day", &days.collect(), usd).filter(|chart| chart.labels.len() > 1)
 }
 
-fn holder_name(holder: &Holder) -> String {
+pub(super) fn holder_name(holder: &Holder) -> String {
     match holder.kind {
         Kind::Startup => "start-up",
-        Kind::Conversation => "prompts, replies and calls",
+        Kind::Conversation => "the conversation",
+        Kind::Prompts => "your prompts",
+        Kind::Replies => "the agent's replies",
+        Kind::Thinking => "the agent's thinking",
+        Kind::Calls => "tool calls (edits, commands)",
+        Kind::Summaries => "summaries, earlier history",
         Kind::Client => "skills, reminders, hooks",
         Kind::Tool => return format!("{} results", holder.tool),
         Kind::ExpiredCache => "caches rebuilt after expiry",
         Kind::BrokenCache => "other cache misses",
         Kind::Output => "generating output",
+        Kind::Advisor => "the advisor, extra passes",
         Kind::Subagents => "subagents",
     }
     .to_owned()
 }
 
-fn holders(report: &Report, limit: usize) -> Table {
-    let mut table = Table::new(["Where the context went", "tokens", "cost", "share"]);
-    let mut row = |name: String, count: f64, dollars: f64| {
-        let count = if count > 0.0 {
-            tokens(count)
+/// Dearest first, with a holder's parts in its place.
+pub(super) fn finest_holders(report: &Report) -> Vec<&Holder> {
+    let holders = report.split.context.holders.iter();
+    let mut finest: Vec<&Holder> = holders
+        .flat_map(|holder| match &holder.parts[..] {
+            [] => std::slice::from_ref(holder),
+            parts => parts,
+        })
+        .collect();
+    finest.sort_by(|a, b| b.cost.usd.total_cmp(&a.cost.usd));
+    finest
+}
+
+fn cost_cells(report: &Report, name: String, dollars: f64, size: f64) -> [String; 4] {
+    [
+        name,
+        source::usd(&report.source, dollars),
+        percent(share(dollars, report.totals.usd)),
+        if size > 0.0 {
+            tokens(size)
         } else {
             String::new()
-        };
-        table.bar_row(
-            [
-                name,
-                count,
-                usd(dollars),
-                percent(share(dollars, report.totals.usd)),
-            ],
-            dollars,
-        );
-    };
-    let holders = &report.context.holders;
-    let (shown, rest) = holders.split_at(if holders.len() <= limit.saturating_add(1) {
-        holders.len()
-    } else {
-        limit
-    });
+        },
+    ]
+}
+
+pub(super) fn holders(report: &Report, limit: usize) -> Table {
+    let mut table = Table::new(["Where the context went", "cost", "share", "tokens"]);
+    let holders = finest_holders(report);
+    let fits = holders.len() <= limit.saturating_add(1);
+    let (shown, rest) = holders.split_at(if fits { holders.len() } else { limit });
     for holder in shown {
-        row(holder_name(holder), holder.tokens, holder.usd);
+        let cost = holder.cost;
+        table.bar_row(
+            cost_cells(report, holder_name(holder), cost.usd, cost.tokens),
+            cost.usd,
+        );
     }
     if !rest.is_empty() {
-        row(
-            format!("{} others", rest.len()),
-            0.0,
-            rest.iter().map(|holder| holder.usd).sum(),
+        let dollars = rest.iter().map(|holder| holder.cost.usd).sum();
+        table.bar_row(
+            cost_cells(report, format!("{} others", rest.len()), dollars, 0.0),
+            dollars,
         );
+    }
+    table
+}
+
+fn fillers(report: &Report, by: By, limit: usize) -> Table {
+    let (kind, fillers) = match by {
+        By::File => ("File", &report.split.files),
+        _ => ("Command", &report.split.commands),
+    };
+    let heading = some_of(kind, limit, fillers.len());
+    let mut table = Table::new([&heading, "cost", "share", "tokens", "calls"]);
+    for Filler { name, calls, cost } in fillers.iter().take(limit) {
+        let cells = cost_cells(report, name.clone(), cost.usd, cost.tokens);
+        table.bar_row(cells.into_iter().chain([count(*calls)]), cost.usd);
     }
     table
 }
@@ -293,7 +395,7 @@ fn holders(report: &Report, limit: usize) -> Table {
 fn startup(report: &Report) -> String {
     format!(
         "Start-up is the first request (median {} tokens). The split of what follows is estimated.",
-        tokens(report.context.median_startup_tokens)
+        tokens(report.split.context.median_startup_tokens)
     )
 }
 
@@ -301,8 +403,7 @@ fn context(report: &Report, limit: usize) -> Section {
     Section::new("Context")
         .table(holders(report, limit))
         .note(startup(report))
-        .note(
-            "Tokens are counted once, and cost covers every request that carried them. \
-         A rebuilt cache is charged what it cost beyond reading it.",
-        )
+        .note(format!(
+            "{CARRYING} A rebuilt cache is charged what it cost beyond reading it."
+        ))
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::store;
 use crate::config;
 use crate::host::settings::Settings;
-use crate::host::statusline::Payload;
+use crate::host::statusline::{Payload, Quota};
 use crate::host::transcript::{self, Latest};
 use crate::host::window::{self, Knobs, Trigger};
 use crate::ledger;
@@ -33,6 +33,25 @@ pub enum Level {
 }
 
 impl Level {
+    fn of(used: u64, limit: u64) -> Self {
+        match used.saturating_mul(100) {
+            share if share < limit.saturating_mul(WARN_PERCENT) => Self::Ok,
+            share if share <= limit.saturating_mul(COMPACT_PERCENT) => Self::Warn,
+            _ => Self::Compact,
+        }
+    }
+
+    fn colour(self) -> Style {
+        match self {
+            _ if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) => {
+                Style::new()
+            }
+            Self::Ok => AnsiColor::Green.on_default(),
+            Self::Warn => AnsiColor::Yellow.on_default(),
+            Self::Compact => AnsiColor::Red.on_default(),
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Ok => "ok",
@@ -64,20 +83,14 @@ impl Budget {
         let used = tokens.unwrap_or(0);
         let size = context_size.unwrap_or_else(|| window::context_size(model, used, knobs));
         let point = window::point(model, size, knobs);
-        let hundredfold = used.saturating_mul(100);
-        let level = match hundredfold {
-            share if share < point.tokens.saturating_mul(WARN_PERCENT) => Level::Ok,
-            share if share <= point.tokens.saturating_mul(COMPACT_PERCENT) => Level::Warn,
-            _ => Level::Compact,
-        };
         Self {
             model: model.to_owned(),
             tokens,
             compacts_at: point.tokens,
             trigger: point.trigger,
             context_size: size,
-            percent: hundredfold / point.tokens,
-            level,
+            percent: used.saturating_mul(100) / point.tokens,
+            level: Level::of(used, point.tokens),
             cache_seconds_left: None,
         }
     }
@@ -99,7 +112,7 @@ impl Budget {
                 .ok()
                 .filter(|&size| size > 0 && model.starts_with(&latest.model))
         });
-        let knobs = Knobs::of(&Settings::load(&project.root));
+        let knobs = Knobs::of(&Settings::of_conversation(&project.root, &id));
         Self {
             cache_seconds_left: cache_expiry(latest).map(seconds_until),
             ..Self::new(&latest.model, recorded_size(latest), noted, &knobs)
@@ -198,7 +211,10 @@ pub fn statusline(payload: &[u8], segment: bool) -> Result<String> {
         .is_some_and(|latest| latest.compaction.is_some());
     let tokens =
         (payload.tokens.filter(|_| !is_compacted)).or_else(|| recorded_size(latest.as_ref()?));
-    let knobs = Knobs::of(&Settings::load(&project.root));
+    let knobs = Knobs::of(&Settings::of_conversation(
+        &project.root,
+        &payload.conversation,
+    ));
     let mut budget = Budget::new(model, tokens, payload.context_size, &knobs);
     budget.cache_seconds_left = (payload
         .cache_expires
@@ -206,12 +222,7 @@ pub fn statusline(payload: &[u8], segment: bool) -> Result<String> {
     .map(seconds_until);
     note_size(&payload, &knobs);
 
-    let colour = match budget.level {
-        _ if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) => Style::new(),
-        Level::Ok => AnsiColor::Green.on_default(),
-        Level::Warn => AnsiColor::Yellow.on_default(),
-        Level::Compact => AnsiColor::Red.on_default(),
-    };
+    let colour = budget.level.colour();
     let mut parts = vec![format!("ctx {colour}{}{colour:#}", budget.gauge())];
     if !segment && !model.is_empty() {
         parts.insert(
@@ -220,11 +231,34 @@ pub fn statusline(payload: &[u8], segment: bool) -> Result<String> {
         );
     }
     parts.extend(budget.cache().map(|left| format!("cache {left}")));
+    let quotas = [("5h", payload.five_hours), ("7d", payload.week)];
+    parts.extend(
+        quotas
+            .into_iter()
+            .filter_map(|(name, limit)| Some(quota(name, limit?))),
+    );
     if let Some(net) = ledger::project_net(&project).ok().filter(|&net| net != 0) {
         let verb = if net > 0 { "saved" } else { "added" };
         parts.push(format!("tare {verb} ~{}", short(net.unsigned_abs())));
     }
     Ok(parts.join(" · "))
+}
+
+/// `5h 23%`. Once it is high it is coloured, and says when it resets: `5h 91% (40m)`.
+fn quota(name: &str, quota: Quota) -> String {
+    let percent = quota.used_percent.round() as u64;
+    let level = Level::of(percent, 100);
+    if level == Level::Ok {
+        return format!("{name} {percent}%");
+    }
+    let left = match quota.resets.map_or(0, seconds_until).div_ceil(60) {
+        0 => String::new(),
+        minutes @ ..60 => format!(" ({minutes}m)"),
+        minutes @ ..1440 => format!(" ({}h{:02}m)", minutes / 60, minutes % 60),
+        minutes => format!(" ({}d{}h)", minutes / 1440, minutes % 1440 / 60),
+    };
+    let colour = level.colour();
+    format!("{name} {colour}{percent}%{colour:#}{left}")
 }
 
 /// A transcript does not say that an older model was given its large context; the payload does.

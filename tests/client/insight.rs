@@ -113,3 +113,53 @@ fn what_the_client_refuses_is_no_tool_error() {
         assert_eq!(errors, [&results[count], &results[count + 1]], "{client}");
     }
 }
+
+#[test]
+#[ignore = "needs the real client: run tests/client/run"]
+fn an_advisor_costs_what_the_client_says() {
+    let pass = |kind: &str, input: u64, read: u64| json!({"type": kind, "input_tokens": input, "output_tokens": 100, "cache_read_input_tokens": read, "cache_creation_input_tokens": 0});
+    let (own, mut advisor) = (
+        pass("message", 0, 150_000),
+        pass("advisor_message", 150_000, 0),
+    );
+    advisor["model"] = json!("claude-opus-5-6");
+    let usage = json!({"input_tokens": 0, "cache_read_input_tokens": 300_000, "output_tokens": 200, "iterations": [own, advisor, own]});
+    let rig = Rig::new();
+    rig.model.script([text("ok").usage(usage)]);
+    let result = rig.start(&["--model", "claude-sonnet-5-6"]).say("go");
+    let own = result["total_cost_usd"].as_f64().unwrap();
+    assert!(
+        own > 0.6 && (usd(&rig) - own).abs() < 1e-9,
+        "{} against {own}",
+        usd(&rig)
+    );
+}
+
+#[test]
+#[ignore = "needs the real client: run tests/client/run"]
+fn an_organisations_rates_are_applied_as_the_client_applies_them() {
+    let long = json!({"abovePromptTokens": 100_000, "input": 9, "output": 30, "cacheRead": 1, "cacheWrite5m": 11, "cacheWrite1h": 17});
+    let row = json!({"input": 3, "output": 10, "cacheRead": 0.25, "cacheWrite": 4, "cacheWrite1h": 7, "longPrompt": long});
+    let pricing = json!({"multiplier": 0.8, "overrides": {"claude-opus-5-6": row, "claude-sonnet-5-6": {"input": 1}}});
+    for model in ["claude-opus-5-6", "claude-sonnet-5-6"] {
+        let rig = Rig::new().with_policy(json!({"modelPricing": pricing}));
+        let usage = |read: u64| {
+            json!({
+                "input_tokens": 1000, "output_tokens": 3000, "cache_read_input_tokens": read, "cache_creation_input_tokens": 24_000,
+                "cache_creation": {"ephemeral_5m_input_tokens": 11_000, "ephemeral_1h_input_tokens": 13_000},
+                "inference_geo": "us", "speed": "fast", "server_tool_use": {"web_search_requests": 3, "web_fetch_requests": 0},
+            })
+        };
+        rig.model
+            .script([7000, 120_000].map(|read| text("ok").usage(usage(read))));
+        let mut conversation = rig.start(&["--model", model]);
+        let results = ["go", "on"].map(|prompt| conversation.say(prompt));
+        drop(conversation);
+        let own = results[1]["total_cost_usd"].as_f64().unwrap();
+        assert!(
+            (usd(&rig) - own).abs() < 1e-9,
+            "{model}: {} against {own}",
+            usd(&rig)
+        );
+    }
+}

@@ -126,3 +126,14 @@ fn each_level_warns_the_user_once_and_the_model_never() {
     sandbox.hook_text("PreCompact", json!({"trigger": "manual"}));
     assert!(warns(230_000));
 }
+
+#[test]
+fn the_line_shows_each_quota_that_the_client_gives() {
+    let sandbox = Sandbox::new().with_env("NO_COLOR", "1");
+    let soon = jiff::Timestamp::now().as_second() + 7500;
+    let shown = |limits| line(&sandbox, &["--segment"], json!({"rate_limits": limits}));
+    let both = json!({"five_hour": {"used_percentage": 91.4, "resets_at": soon}, "seven_day": {"used_percentage": 3}});
+    assert_eq!(shown(both), "ctx -/367k · 5h 91% (2h05m) · 7d 3%");
+    let one = json!({"five_hour": {"used_percentage": null}, "seven_day": {"used_percentage": 41, "resets_at": soon}});
+    assert_eq!(shown(one), "ctx -/367k · 7d 41%");
+}

@@ -47,6 +47,24 @@ fn a_projects_switch_beats_the_general_one_and_covers_its_worktrees() {
 }
 
 #[test]
+fn turning_tare_on_names_the_parts_that_are_still_off() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.tare(&["on"]), "tare is on everywhere.\n");
+    sandbox.tare(&["off", "read"]);
+    assert!(
+        sandbox
+            .tare(&["on"])
+            .contains("read is still off here (`tare on read`)")
+    );
+    sandbox.tare(&["off", "compress"]);
+    assert!(
+        sandbox
+            .tare(&["on"])
+            .contains("still off here: compress, failures, read")
+    );
+}
+
+#[test]
 fn a_variable_beats_the_file_and_the_command_says_so() {
     let sandbox = Sandbox::new().with_env("TARE_COMPRESS", "1");
     assert!(

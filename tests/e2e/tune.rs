@@ -1,5 +1,7 @@
 //! `tare tune`.
 
+mod actions;
+
 use std::fs;
 
 use serde_json::{Value, json};
@@ -57,7 +59,7 @@ fn an_extra_compaction_pays_for_everything() {
     assert_eq!(report["curve"][0]["extra_compactions"], 1);
     let (read, write, output) = (0.3, 3.75, 15.0);
     let summary = 60_000.0 * read + (10_000.0 + 1500.0) * write + 6000.0 * output;
-    let rebuilt = 10_000.0 + 15_000.0 + 1200.0;
+    let rebuilt = 10_000.0 + 15_000.0 + report["assumptions"]["packet_tokens"].as_f64().unwrap();
     let recovered = rebuilt + 20_000.0 + 5.0 * 200.0;
     let extra_requests = 5.0 * (f64::midpoint(rebuilt, recovered) * read + 200.0 * output);
     let change = summary + recovered * write + extra_requests - 60_000.0 * read;

@@ -1,5 +1,8 @@
 //! `tare usage`, and `tare savings` beside it.
 
+mod follow;
+mod prices;
+
 use std::fs;
 
 use serde_json::{Value, json};

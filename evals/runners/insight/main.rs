@@ -17,6 +17,9 @@ use count::Count;
 
 /// With this variable set, the program is `tare`, so that no stale build can be measured.
 const AS_TARE: &str = "RUN_INSIGHT_AS_TARE";
+/// The client's default model, so that every set is priced for the same user.
+const MODEL_IN_USE: &str = "claude-opus-5-6";
+const STARTUP_PARTS: [&str; 3] = ["startup", "tool_loaded", "described"];
 /// The windows that are weighed for the default of `early-compact`, in thousands.
 const CANDIDATES: [u64; 9] = [120, 140, 150, 160, 180, 200, 225, 300, 400];
 
@@ -38,6 +41,7 @@ impl Set {
             command
                 .env_clear()
                 .env(AS_TARE, "1")
+                .env("ANTHROPIC_MODEL", MODEL_IN_USE)
                 .env("HOME", home.path());
             let output = (command
                 .current_dir(&home)
@@ -104,17 +108,53 @@ impl Set {
 
     fn print_savings(&self) {
         let (safe, lean) = (&self.replay["profiles"][0], &self.replay["profiles"][1]);
+        let is_startup = |part: &&Value| STARTUP_PARTS.iter().any(|name| part["name"] == *name);
+        let startup = items(&safe["parts"]).iter().filter(is_startup);
+        let startup: f64 = startup.map(|part| number(&part["net_usd"])).sum();
         println!(
-            "| {} | {} | ${:.0} | {:+.2}% | {} | {} | {}k | {} | {} |",
+            "| {} | {} | ${:.0} | {:+.2}% | {} | {} | {} | {} | {} of {} |",
             self.name,
             self.usage["totals"]["requests"],
             number(&self.tune["recorded_usd"]),
             self.model_error() * 100.0,
-            percent(&safe["net_share"], 2),
-            percent(&lean["net_share"], 2),
-            number(&self.tune["best"]["window"]) / 1e3,
-            percent(&self.tune["best"]["saving"], 1),
-            percent(&safe["with_window"]["net_share"], 1),
+            percent(&(startup / number(&self.replay["recorded_usd"])).into(), 1),
+            percent(&safe["net_share"], 1),
+            percent(&lean["net_share"], 1),
+            percent(&safe["share_quartiles"]["median"], 1),
+            safe["conversations_with_a_loss"],
+            self.replay["conversations"],
+        );
+    }
+
+    fn print_actions(&self) {
+        let tune = &self.tune;
+        let share = |usd: &Value, of: &str| percent(&(number(usd) / number(&tune[of])).into(), 1);
+        let action = |name: &str| {
+            let mut actions = items(&tune["actions"]).iter();
+            let found = actions.find(|action| {
+                action["name"]
+                    .as_str()
+                    .is_some_and(|it| it.starts_with(name))
+            });
+            found.map_or("-".to_owned(), |action| {
+                let mark = if action["needs_others"] == true {
+                    "†"
+                } else {
+                    ""
+                };
+                format!("{}{mark}", percent(&action["share"], 1))
+            })
+        };
+        println!(
+            "| {} | ${:.0} | {}k | {} | {} | {} |",
+            self.name,
+            number(&tune["current_usd"]),
+            number(&tune["best"]["window"]) / 1e3,
+            ["window", "instant-compact", "startup", "cache"]
+                .map(action)
+                .join(" | "),
+            share(&tune["total_usd"], "current_usd"),
+            share(&tune["total_usd_at_model"], "current_usd_at_model"),
         );
     }
 
@@ -213,9 +253,13 @@ fn main() -> Result<()> {
     }
     println!("Requests, steps and tokens equal the independent count.");
     print_heading(
-        "Set | Requests | Recorded | Model's error | `safe` | `lean` | Best window | Its saving | With `safe`",
+        "Set | Requests | Recorded | Model's error | `startup` | All parts | With `lean` | Median conversation | Net losses",
     );
     sets.iter().for_each(Set::print_savings);
+    print_heading(
+        "Set | Under today's settings | Best window | Its saving | `instant-compact` | `startup` | Cache lifetime | Together | At the default model's prices",
+    );
+    sets.iter().for_each(Set::print_actions);
     print_heading("Set | Steps | Fresh | Deep | Ratio | Within models | Verdict");
     sets.iter().for_each(Set::print_rot);
     sets.last().into_iter().for_each(Set::print_default_window);

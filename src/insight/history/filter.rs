@@ -41,6 +41,12 @@ impl Filter {
         Some(self.zone.to_datetime(time).date())
     }
 
+    /// The day, hour and minute of such a time.
+    pub fn minute(&self, time: i64) -> String {
+        let time = Timestamp::from_millisecond(time).unwrap_or_default();
+        self.zone.to_datetime(time).strftime("%F %R").to_string()
+    }
+
     pub(super) fn is_too_early(&self, time: i64) -> bool {
         self.since
             .is_some_and(|since| self.day(time).is_some_and(|day| day < since))

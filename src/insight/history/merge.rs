@@ -9,13 +9,13 @@ use rustc_hash::FxHashMap;
 use super::scan::Scan;
 use super::{Conversation, Filter, History, Model, Source, Step, Thread};
 use crate::insight::rot::MIN_CONVERSATION_STEPS;
-use crate::prices::Prices;
+use crate::prices::{Cloud, Prices};
 
 pub(super) fn history(
     mut scans: Vec<Scan>,
     mut source: Source,
     filter: Filter,
-    prices: &Prices,
+    prices: Prices,
 ) -> History {
     // A conversation's own file comes before its subagents', so that it names the project.
     scans.sort_by_cached_key(|scan| (scan.path != scan.conversation, scan.path.clone()));
@@ -56,30 +56,37 @@ pub(super) fn history(
     let mut conversations: Vec<Conversation> = grouped.into_values().collect();
     source.repeated_requests = mark_copies(&mut conversations);
 
+    let projects = conversations.iter().map(|it| it.project.clone()).collect();
     let wanted: Vec<bool> = models
         .iter()
         .map(|model| filter.has_model(&model.name))
+        .collect();
+    let regional: Vec<_> = (models.iter())
+        .map(|model| Cloud::ALL.map(|cloud| prices.is_regional(&model.name, cloud)))
         .collect();
     let mut estimated = BTreeSet::new();
     conversations.retain_mut(|conversation| {
         if !filter.has_project(&conversation.project) {
             return false;
         }
-        let steps = conversation
-            .threads
-            .iter_mut()
-            .flat_map(|thread| &mut thread.steps);
+        let steps = conversation.threads.iter_mut().flat_map(Thread::billed_mut);
         for step in steps.chain(&mut conversation.side_calls) {
             let model = step.model as usize;
             step.is_counted &= wanted[model] && filter.has_time(step.time);
+            step.is_regional |= regional[model][step.cloud as usize];
+            source.regional_requests += u64::from(step.is_counted && step.is_regional);
             if step.is_counted && models[model].price.is_estimated {
                 estimated.insert(model);
             }
             source.undercounted_requests += u64::from(step.is_counted && step.is_undercounted());
         }
-        conversation
-            .threads
-            .retain(|thread| thread.counted().next().is_some());
+        conversation.threads.retain(|thread| {
+            thread
+                .counted()
+                .chain(thread.counted_passes())
+                .next()
+                .is_some()
+        });
         !conversation.threads.is_empty()
     });
     conversations
@@ -91,6 +98,8 @@ pub(super) fn history(
     History {
         conversations,
         models,
+        projects,
+        prices,
         source,
         filter,
     }
@@ -101,7 +110,7 @@ fn renumber_models(scan: &mut Scan, models: &[Model]) {
     for (name, &own) in &scan.models {
         shared[own as usize] = models.partition_point(|model| model.name < *name) as u32;
     }
-    let steps = scan.threads.iter_mut().flat_map(|thread| &mut thread.steps);
+    let steps = scan.threads.iter_mut().flat_map(Thread::billed_mut);
     for step in steps.chain(&mut scan.side_calls) {
         step.model = shared[step.model as usize];
     }
@@ -130,7 +139,7 @@ fn mark_copies(conversations: &mut [Conversation]) -> u64 {
     let mut copies = 0;
     for step in threads
         .into_iter()
-        .flat_map(|thread| &mut thread.steps)
+        .flat_map(Thread::billed_mut)
         .filter(|step| step.id != 0)
     {
         match owners.entry(step.id) {

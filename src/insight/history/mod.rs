@@ -1,34 +1,43 @@
 //! Many transcripts as conversations of requests, each request counted once.
 
 mod filter;
+mod inputs;
 mod merge;
 mod scan;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::UNIX_EPOCH;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::Serialize;
 
 pub use filter::Filter;
+pub use inputs::Inputs;
+pub use scan::opening;
 
 use super::model::BYTES_PER_TOKEN;
 use super::{replay, rot, tune, usage};
-use crate::host::transcript::{self, Usage};
-use crate::prices::{Price, Prices};
-use crate::text;
+use crate::host::transcript::{self, NoTranscripts, Usage};
+use crate::prices::{Cloud, Price, Prices};
+use crate::{resume, text};
 
 /// No real text has more bytes for each token.
 const MOST_BYTES_PER_TOKEN: u64 = 10;
+/// How much of a text an [`excerpt`] looks at: enough to know a credential that its end cuts.
+pub(super) const QUOTED_SOURCE_BYTES: usize = 800;
+const SHORT_ID_CHARS: usize = 8;
 
 /// What to note while reading, beyond the requests. Each costs time, so each report picks its own.
 #[derive(Clone, Copy, Default)]
 pub struct Watch<'a> {
     pub growth: bool,
     pub signals: Option<rot::Rereads>,
-    pub recoveries: bool,
+    /// What modelling other settings takes.
+    pub settings: bool,
     pub replay: Option<&'a replay::Setup>,
 }
 
@@ -37,6 +46,9 @@ pub struct History {
     pub conversations: Vec<Conversation>,
     /// What [`Step::model`] indexes.
     pub models: Vec<Model>,
+    /// Of the files that were read, whatever the filter left out.
+    pub projects: BTreeSet<String>,
+    pub prices: Prices,
     pub source: Source,
     pub filter: Filter,
 }
@@ -63,6 +75,10 @@ pub struct Source {
     pub filters: String,
     pub prices_date: String,
     pub prices_overridden: bool,
+    /// The client's managed settings give the organisation's own rates.
+    pub prices_contracted: bool,
+    /// Requests that cost more for being kept in one region.
+    pub regional_requests: u64,
     /// Models with no price of their own.
     pub estimated_models: Vec<String>,
 }
@@ -93,11 +109,20 @@ pub struct Thread {
     /// It was pieced together from its parent's progress records, which leave some of it out.
     is_nested: bool,
     pub steps: Vec<Step>,
+    pub passes: Vec<Pass>,
     pub growth: usage::Growth,
     /// One for each step.
     pub signals: Vec<rot::Signals>,
-    pub recoveries: Vec<tune::Recovery>,
+    pub recoveries: tune::Recoveries,
+    pub offers: tune::Offers,
     pub replayed: replay::Replayed,
+}
+
+/// A further call of a model that was billed with a request, such as the advisor's.
+pub struct Pass {
+    /// The index of that request in its thread.
+    pub request: u32,
+    pub billed: Step,
 }
 
 /// One request.
@@ -113,6 +138,7 @@ pub struct Step {
     written_bytes: u32,
     is_fast: bool,
     is_regional: bool,
+    cloud: Cloud,
     /// The first request after a compaction.
     pub follows_compaction: bool,
     /// False for a copy of a request in another file, and for one that a filter leaves out. Those
@@ -173,6 +199,10 @@ impl Step {
         self.usage().prompt()
     }
 
+    pub fn timestamp(&self) -> Option<Timestamp> {
+        (Timestamp::from_millisecond(self.time).ok()).filter(|_| self.time != 0)
+    }
+
     /// Some clients record the output count of a response's first chunk, and never the whole.
     pub fn is_undercounted(&self) -> bool {
         u64::from(self.written_bytes) > self.usage().output * MOST_BYTES_PER_TOKEN
@@ -192,9 +222,24 @@ impl Thread {
     pub fn counted(&self) -> impl Iterator<Item = &Step> {
         self.steps.iter().filter(|step| step.is_counted)
     }
+
+    pub fn counted_passes(&self) -> impl Iterator<Item = &Step> {
+        (self.passes.iter().map(|pass| &pass.billed)).filter(|step| step.is_counted)
+    }
+
+    /// Its requests and their passes.
+    fn billed_mut(&mut self) -> impl Iterator<Item = &mut Step> {
+        let passes = self.passes.iter_mut().map(|pass| &mut pass.billed);
+        self.steps.iter_mut().chain(passes)
+    }
 }
 
 impl Conversation {
+    /// The start of its first prompt.
+    pub fn title(&self) -> Option<&str> {
+        self.tasks.first().map(|task| task.title.as_str())
+    }
+
     pub fn main(&self) -> Option<&Thread> {
         self.threads.iter().find(|thread| thread.is_main)
     }
@@ -205,19 +250,23 @@ impl Conversation {
 }
 
 impl History {
-    /// Reads the transcripts under `paths`. `progress` is told the bytes done and the bytes in all.
+    /// Reads the transcripts. `progress` is told the bytes done and the bytes in all.
     pub fn load(
-        paths: &[PathBuf],
+        inputs: &Inputs,
         filter: Filter,
         watch: Watch,
-        prices: &Prices,
+        prices: Prices,
         progress: &(dyn Fn(u64, u64) + Sync),
     ) -> Result<Self> {
-        let mut files: Vec<(u64, PathBuf)> = (transcript::find(paths)?.into_iter())
+        let paths = &inputs.paths[..];
+        let found = match transcript::find(paths) {
+            Err(error) if inputs.may_be_empty && error.is::<NoTranscripts>() => Vec::new(),
+            found => found?,
+        };
+        let mut files: Vec<(u64, PathBuf)> = (found.into_iter())
             .filter_map(|path| {
                 let file = path.metadata().ok();
-                let written = file
-                    .as_ref()
+                let written = (file.as_ref().filter(|file| file.is_file()))
                     .and_then(|file| file.modified().ok()?.duration_since(UNIX_EPOCH).ok());
                 let is_stale =
                     written.is_some_and(|time| filter.is_too_early(time.as_millis() as i64));
@@ -229,7 +278,7 @@ impl History {
         let (total, done) = (files.iter().map(|(size, _)| size).sum(), AtomicU64::new(0));
         let scans: Vec<_> = (files.into_iter().par_bridge())
             .map(|(size, path)| {
-                let scan = scan::file(&path, watch)
+                let scan = scan::file(inputs, &path, watch)
                     .with_context(|| format!("cannot read {}", path.display()));
                 progress(done.fetch_add(size, Ordering::Relaxed) + size, total);
                 scan
@@ -249,6 +298,7 @@ impl History {
             filters: filter.to_string(),
             prices_date: prices.date.clone(),
             prices_overridden: prices.is_overridden,
+            prices_contracted: prices.has_contract(),
             ..Source::default()
         };
         let mut read = Vec::with_capacity(scans.len());
@@ -275,6 +325,10 @@ impl History {
         Ok(merge::history(read, source, filter, prices))
     }
 
+    pub fn empty(prices: Prices) -> Self {
+        merge::history(Vec::new(), Source::default(), Filter::default(), prices)
+    }
+
     pub fn model(&self, step: &Step) -> &Model {
         &self.models[step.model as usize]
     }
@@ -295,16 +349,62 @@ impl History {
     }
 
     pub fn recorded_usd(&self) -> f64 {
-        (self.threads().flat_map(Thread::counted)).fold(0.0, |sum, step| sum + self.usd(step))
+        (self.threads()).fold(0.0, |sum, thread| sum + self.thread_usd(thread))
+    }
+
+    pub fn thread_usd(&self, thread: &Thread) -> f64 {
+        (thread.counted().chain(thread.counted_passes()))
+            .fold(0.0, |sum, step| sum + self.usd(step))
+    }
+
+    /// The conversation whose id is `id`, or else the only one whose id starts with it.
+    pub fn conversation(&self, id: &str) -> Result<&Conversation> {
+        let mut found: Vec<&Conversation> = (self.conversations.iter())
+            .filter(|conversation| has_prefix(&conversation.id, id))
+            .collect();
+        if found.iter().any(|it| it.id.len() == id.len()) {
+            found.retain(|it| it.id.len() == id.len());
+        }
+        let ids: BTreeSet<&str> = found.iter().map(|it| it.id.as_str()).collect();
+        ensure!(
+            ids.len() <= 1,
+            "{id} starts the ids of {} conversations, such as {}; give more of it",
+            ids.len(),
+            Vec::from_iter(ids.into_iter().take(3)).join(" and ")
+        );
+        // A conversation that was moved to another folder has a file in each.
+        let longest = found.into_iter().max_by_key(|it| it.counted().count());
+        longest.with_context(|| {
+            let places = self.source.paths.join(" or ");
+            format!(
+                "{id} is no file or folder, nor the id of a conversation with requests in {places}"
+            )
+        })
     }
 }
 
-/// The start of a prompt or a command on one line, with a mark if there was more.
+/// Whether `id` starts with `prefix`, in any letter case.
+pub fn has_prefix(id: &str, prefix: &str) -> bool {
+    (id.get(..prefix.len())).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+}
+
+/// As much of `id` as a report prints. Only a UUID is sure to be known by its start.
+pub fn short_id(id: &str) -> &str {
+    match id.split_once('-') {
+        Some((start, _)) if start.len() == SHORT_ID_CHARS && id.len() == 36 => start,
+        _ => id,
+    }
+}
+
+/// The start of a prompt or a command on one line, with its credentials masked, and with a mark if
+/// there was more.
 pub(super) fn excerpt(whole: &str, bytes: usize) -> String {
     let whole = whole.trim();
-    let start = text::head(whole, bytes);
+    let masked = resume::mask(text::head(whole, QUOTED_SOURCE_BYTES));
+    let start = text::head(&masked, bytes);
+    let is_cut = start.len() < masked.len() || whole.len() > QUOTED_SOURCE_BYTES;
     let words: Vec<&str> = start.split_whitespace().collect();
-    words.join(" ") + if start.len() < whole.len() { "…" } else { "" }
+    words.join(" ") + if is_cut { "…" } else { "" }
 }
 
 #[cfg(test)]
@@ -335,8 +435,7 @@ impl History {
                 name: model.to_owned(),
                 price: Prices::built_in().of(model),
             }],
-            source: Source::default(),
-            filter: Filter::default(),
+            ..Self::empty(Prices::built_in())
         }
     }
 }

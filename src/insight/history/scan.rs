@@ -1,18 +1,20 @@
 //! One pass over one file.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Step, Task, Thread, Watch};
+use super::{Inputs, Pass, QUOTED_SOURCE_BYTES, Step, Task, Thread, Watch};
 use crate::host::transcript::{self, Event, Injected, Origin, Request, Row, Stats};
 use crate::insight::{replay, rot, tune, usage};
+use crate::prices::Cloud;
 
 const TITLE_BYTES: usize = 100;
-/// Enough for a title and more, however the transcript escapes it.
-const TITLE_SOURCE_BYTES: usize = 8 * TITLE_BYTES;
+/// A conversation's first prompt is looked for this far into its file.
+const FIRST_PROMPT_REACH: u64 = 1 << 20;
 /// A request's lines are close together, so its step is among the last few.
 const RECOUNT_REACH: usize = 256;
 
@@ -37,6 +39,7 @@ struct Open<'a> {
     growth: Option<usage::GrowthWatch>,
     signals: Option<rot::SignalWatch>,
     recoveries: Option<tune::RecoveryWatch>,
+    offers: Option<tune::OfferWatch>,
     replay: Option<replay::ReplayWatch<'a>>,
 }
 
@@ -53,7 +56,7 @@ struct Scanner<'a> {
     is_working: bool,
 }
 
-pub(super) fn file(path: &Path, watch: Watch) -> io::Result<Scan> {
+pub(super) fn file(inputs: &Inputs, path: &Path, watch: Watch) -> io::Result<Scan> {
     let parent = transcript::parent_transcript(path);
     let mut scanner = Scanner {
         scan: Scan::default(),
@@ -65,7 +68,7 @@ pub(super) fn file(path: &Path, watch: Watch) -> io::Result<Scan> {
         time: 0,
         is_working: false,
     };
-    scanner.scan.stats = transcript::read(path, |row, event| scanner.see(row, event))?;
+    scanner.scan.stats = inputs.read(path, |row, event| scanner.see(row, event))?;
     if parent.is_none() {
         // Only newer clients write this file.
         let _ = transcript::read(&transcript::side_calls_file(path), |row, event| {
@@ -94,6 +97,31 @@ pub(super) fn file(path: &Path, watch: Watch) -> io::Result<Scan> {
     scan.conversation = parent.or(sibling).unwrap_or_else(|| path.to_owned());
     scan.path = path.to_owned();
     Ok(scan)
+}
+
+/// The title of the conversation in `transcript` and the folder that it began in, from its start.
+pub fn opening(transcript: &Path) -> Option<(String, String)> {
+    let start = File::open(transcript).ok()?.take(FIRST_PROMPT_REACH);
+    let mut first = None;
+    let _ = transcript::read_from(start, |row, event| {
+        first = (first.take()).or_else(|| Some((task_title(event)?, row.cwd().into_owned())));
+    });
+    first
+}
+
+/// The title of the task that the user begins with `event`.
+fn task_title(event: Event) -> Option<String> {
+    let words = match event {
+        Event::Prompt(prompt) if prompt.origin != Origin::Queued => {
+            prompt.text.head(QUOTED_SOURCE_BYTES).into_owned()
+        }
+        Event::Command(command) if !command.is_local => {
+            let arguments = command.arguments.head(QUOTED_SOURCE_BYTES);
+            format!("/{} {arguments}", command.name)
+        }
+        _ => return None,
+    };
+    Some(super::excerpt(&words, TITLE_BYTES))
 }
 
 impl Scanner<'_> {
@@ -131,6 +159,18 @@ impl Scanner<'_> {
                     self.open.push(stray);
                 }
             }
+            Event::Iteration(pass) => {
+                let mut billed = self.step(row, &pass);
+                let thread = &mut self.open[index].thread;
+                let request = thread.steps.len().saturating_sub(1) as u32;
+                let earlier = thread.passes.iter().rev();
+                let place = earlier.take_while(|pass| pass.request == request).count();
+                // A copy of the request in another file has the same passes in the same order.
+                if billed.id != 0 {
+                    billed.id = xxh3_64_with_seed(&place.to_le_bytes(), billed.id);
+                }
+                thread.passes.push(Pass { request, billed });
+            }
             Event::Text(text) | Event::Thinking(text) => self.open[index].wrote(text.size()),
             Event::Call(call) => self.open[index].wrote(call.size()),
             Event::Compaction(_) | Event::Summary(_) => self.open[index].is_compacted = true,
@@ -164,21 +204,14 @@ impl Scanner<'_> {
         } else {
             xxh3_64(request.id.as_bytes())
         };
-        Step::new(id, self.time, model, request.usage)
+        Step {
+            cloud: Cloud::of(request.id, request.model),
+            ..Step::new(id, self.time, model, request.usage)
+        }
     }
 
     fn follow_tasks(&mut self, row: &Row, event: Event) {
         let title = match event {
-            Event::Prompt(prompt) if prompt.origin != Origin::Queued => {
-                prompt.text.head(TITLE_SOURCE_BYTES).into_owned()
-            }
-            Event::Command(command) if !command.is_local => {
-                format!(
-                    "/{} {}",
-                    command.name,
-                    command.arguments.head(TITLE_SOURCE_BYTES)
-                )
-            }
             Event::Injected(Injected::Notification, _) if !self.is_working => {
                 "(woken by a background task)".to_owned()
             }
@@ -186,14 +219,17 @@ impl Scanner<'_> {
                 self.is_working = matches!(event, Event::Call(_));
                 return;
             }
-            _ => return,
+            _ => match task_title(event) {
+                Some(title) => title,
+                None => return,
+            },
         };
         self.time = row.time().unwrap_or(self.time);
         let first_step = self.open[0].thread.steps.len();
         // Of prompts with no request between them, the last is the one that was answered.
         self.scan.tasks.pop_if(|task| task.first_step == first_step);
         self.scan.tasks.push(Task {
-            title: super::excerpt(&title, TITLE_BYTES),
+            title,
             time: self.time,
             first_step,
         });
@@ -211,7 +247,8 @@ impl<'a> Open<'a> {
             is_compacted: false,
             growth: (is_main && watch.growth).then(Default::default),
             signals: watch.signals.filter(|_| is_main).map(rot::SignalWatch::new),
-            recoveries: (is_main && watch.recoveries).then(Default::default),
+            recoveries: (is_main && watch.settings).then(Default::default),
+            offers: watch.settings.then(Default::default),
             replay: watch
                 .replay
                 .map(|setup| replay::ReplayWatch::new(setup, is_main)),
@@ -228,13 +265,16 @@ impl<'a> Open<'a> {
     fn see(&mut self, row: &Row, event: Event) {
         let steps = self.thread.steps.len();
         if let Some(watch) = &mut self.growth {
-            watch.see(steps, event);
+            watch.see(steps, row, event);
         }
         if let Some(watch) = &mut self.signals {
             watch.see(event);
         }
         if let Some(watch) = &mut self.recoveries {
-            watch.see(steps, event);
+            watch.see(steps, row, event);
+        }
+        if let Some(watch) = &mut self.offers {
+            watch.see(steps, row, event);
         }
         if let Some(watch) = &mut self.replay {
             watch.see(steps, row, event);
@@ -248,6 +288,7 @@ impl<'a> Open<'a> {
             is_main: self.thread.is_main,
             is_nested: file_has_main && !self.thread.is_main,
             steps,
+            passes: self.thread.passes,
             growth: self
                 .growth
                 .map(usage::GrowthWatch::finish)
@@ -259,6 +300,10 @@ impl<'a> Open<'a> {
             recoveries: self
                 .recoveries
                 .map(tune::RecoveryWatch::finish)
+                .unwrap_or_default(),
+            offers: self
+                .offers
+                .map(tune::OfferWatch::finish)
                 .unwrap_or_default(),
             replayed: self
                 .replay

@@ -11,24 +11,25 @@ use serde::Serialize;
 pub use watch::ReplayWatch;
 
 use super::history::{Conversation, History, Source, Thread};
-use super::model::{self, Bill, Change, Scenario};
+use super::model::{Bill, Change, TOKENS_PER_ESTIMATE};
 use super::stats::{self, Quartiles};
-use super::tune;
-use crate::config::{Config, Profile};
+use super::tune::{Choices, Plan, STARTUP_ITEMS, Today, WhatIf};
+use crate::config::{self, Config, Profile};
 use crate::ledger::Item;
 
 const PROFILES: [Profile; 2] = [Profile::Safe, Profile::Lean];
-const PARTS: [Item; 6] = [
+const PARTS: [Item; 9] = [
     Item::Output,
     Item::Failure,
     Item::Read,
     Item::Reopened,
     Item::Files,
     Item::Packet,
+    Item::Startup,
+    Item::ToolLoaded,
+    Item::Described,
 ];
 const UNREDUCED_KEPT: usize = 10;
-/// The model's tokens for one estimated token, where there are too few results to measure it by.
-const DEFAULT_SCALE: f64 = 1.2;
 const MIN_SCALE_SAMPLES: usize = 10;
 
 /// The user's settings under each profile.
@@ -117,8 +118,10 @@ pub struct Saving {
     pub share_quartiles: Quartiles,
     pub conversations_with_a_loss: usize,
     pub parts: Vec<Part>,
-    /// The hooks together with the window that `tare tune` finds.
+    /// The hooks together with the window that `tare tune` finds, against no hooks at today's window.
     pub with_window: WithWindow,
+    /// The same, with tare answering the compactions.
+    pub with_instant_compact: WithWindow,
 }
 
 #[derive(Debug, Serialize)]
@@ -139,21 +142,19 @@ pub struct WithWindow {
 }
 
 struct Pricer<'a> {
-    history: &'a History,
+    what_if: WhatIf<'a>,
     /// For each model, its tokens for one estimated token.
     scales: Vec<f64>,
 }
 
 impl Pricer<'_> {
-    /// A conversation's bill with those of a profile's effects that are of the kinds in `items`.
-    fn bill(
-        &self,
-        conversation: &Conversation,
-        scenario: Scenario,
-        profile: usize,
-        items: &[Item],
-    ) -> Bill {
-        let bill = |thread: &Thread| {
+    /// Each conversation's bill with those of a profile's effects that are of the kinds in `items`.
+    fn bills(&self, choices: &Choices, profile: usize, items: &[Item]) -> Vec<Bill> {
+        let choices = Choices {
+            startup: items,
+            ..choices.clone()
+        };
+        self.what_if.bills(&choices, &|thread| {
             let effects = thread.replayed.effects[profile]
                 .iter()
                 .filter(|effect| items.contains(&effect.item));
@@ -166,16 +167,28 @@ impl Pricer<'_> {
                     requests,
                 })
             });
-            model::bill(self.history, thread, scenario, changes)
-        };
-        conversation.threads.iter().map(bill).sum()
+            changes.collect()
+        })
     }
 
-    fn bills(&self, scenario: Scenario, profile: usize, items: &[Item]) -> Vec<Bill> {
-        let conversations = self.history.conversations.iter();
-        conversations
-            .map(|conversation| self.bill(conversation, scenario, profile, items))
-            .collect()
+    /// How often a part acted, and what it would have written into the ledger.
+    fn events(&self, profile: usize, item: Item) -> (u64, i64) {
+        let (mut events, mut tokens) = (0, 0);
+        let trims = self.what_if.trims.iter().flatten();
+        for (thread, trim) in self.what_if.history.threads().zip(trims) {
+            let effects = thread.replayed.effects[profile].iter();
+            events += (effects.filter(|it| it.item == item && is_counted(thread, it.step))).count();
+            tokens += thread.replayed.ledgers[profile].get(&item).unwrap_or(&0);
+            if item == Item::Startup && trim.tokens > 0 {
+                (events, tokens) = (events + 1, tokens + trim.tokens as i64);
+            }
+            for charge in &trim.charges {
+                if charge.item == item && is_counted(thread, charge.request) {
+                    (events, tokens) = (events + 1, tokens - charge.tokens as i64);
+                }
+            }
+        }
+        (events as u64, tokens)
     }
 }
 
@@ -200,12 +213,12 @@ fn scales(history: &History) -> Vec<f64> {
         let is_enough = ratios.len() >= MIN_SCALE_SAMPLES;
         stats::median(ratios)
             .filter(|_| is_enough)
-            .map_or(DEFAULT_SCALE, |scale| scale.clamp(1.0, 2.0))
+            .map_or(TOKENS_PER_ESTIMATE, |scale| scale.clamp(1.0, 2.0))
     };
     ratios.into_iter().map(scale).collect()
 }
 
-pub fn report(mut history: History, setup: &Setup) -> Report {
+pub fn report(mut history: History, setup: &Setup, today: &Today) -> Report {
     // Their transcripts hold only the short forms, so they could be charged but never credited.
     let had_tare = |conversation: &mut Conversation| {
         (conversation.threads.iter()).any(|thread| thread.replayed.had_tare)
@@ -213,47 +226,59 @@ pub fn report(mut history: History, setup: &Setup) -> Report {
     let conversations_left_out = history.conversations.extract_if(.., had_tare).count();
     let history = &history;
     let pricer = Pricer {
-        history,
+        what_if: WhatIf::new(history, today),
         scales: scales(history),
     };
+    let trims = setup.configs[0].is_on(config::Part::Startup) && !today.is_mod_barred;
+    let is_on = |item: &Item| trims || !STARTUP_ITEMS.contains(item);
+    let items: Vec<Item> = PARTS.into_iter().filter(is_on).collect();
     let recorded_usd = history.recorded_usd();
-    let unchanged = pricer.bills(Scenario::default(), 0, &[]);
+    let recorded = Choices::default();
+    let unchanged = pricer.bills(&recorded, 0, &[]);
     let total = |bills: &[Bill]| bills.iter().copied().sum::<Bill>();
     let before = total(&unchanged);
-    let cost = tune::assumptions(history, setup.configs[0].resume_budget).cost;
-    let window = tune::cheapest(&tune::curve(history, &cost)).window;
+    let window = Plan::of(&pricer.what_if, None).best.window;
+    let at_todays_window = Choices {
+        knobs: Some(today.knobs.clone()),
+        ..Choices::default()
+    };
+    let untuned = pricer.what_if.usd(&at_todays_window);
 
     let saving = |profile: usize| {
-        let bills = pricer.bills(Scenario::default(), profile, &PARTS);
+        let bills = pricer.bills(&recorded, profile, &items);
         let after = total(&bills);
         let pairs = || unchanged.iter().zip(&bills);
         let quartiles = |of: fn(&Bill, &Bill) -> f64| {
             stats::quartiles(pairs().map(|(before, after)| of(before, after))).unwrap_or_default()
         };
-        let part = |item: Item| {
-            let after = total(&pricer.bills(Scenario::default(), profile, &[item]));
-            let events = history.threads().flat_map(|thread| {
-                let effects = thread.replayed.effects[profile].iter();
-                effects.filter(|effect| effect.item == item && is_counted(thread, effect.step))
-            });
+        let part = |&item: &Item| {
+            let after = total(&pricer.bills(&recorded, profile, &[item]));
+            let (events, ledger_tokens) = pricer.events(profile, item);
             Part {
                 name: item,
-                events: events.count() as u64,
-                ledger_tokens: (history.threads())
-                    .filter_map(|thread| thread.replayed.ledgers[profile].get(&item))
-                    .sum(),
+                events,
+                ledger_tokens,
                 net_usd: before.usd - after.usd,
                 net_tokens: (before.tokens - after.tokens).round(),
             }
         };
-        let tuned = total(&pricer.bills(
-            Scenario {
-                window: Some((window, &cost)),
-                lifetime: None,
-            },
-            profile,
-            &PARTS,
-        ));
+        let tuned = |is_instant: bool| {
+            let choices = Choices {
+                is_instant,
+                ..at_todays_window.at(window)
+            };
+            // A record comes with no packet.
+            let items = items
+                .iter()
+                .filter(|&&item| !is_instant || item != Item::Packet);
+            let items: Vec<Item> = items.copied().collect();
+            let net_usd = untuned - total(&pricer.bills(&choices, profile, &items)).usd;
+            WithWindow {
+                window,
+                net_usd,
+                net_share: stats::share(net_usd, untuned),
+            }
+        };
         Saving {
             profile: PROFILES[profile],
             net_usd: before.usd - after.usd,
@@ -267,12 +292,9 @@ pub fn report(mut history: History, setup: &Setup) -> Report {
             conversations_with_a_loss: pairs()
                 .filter(|(before, after)| after.usd > before.usd)
                 .count(),
-            parts: PARTS.map(part).into(),
-            with_window: WithWindow {
-                window,
-                net_usd: before.usd - tuned.usd,
-                net_share: stats::share(before.usd - tuned.usd, recorded_usd),
-            },
+            parts: items.iter().map(part).collect(),
+            with_window: tuned(false),
+            with_instant_compact: tuned(true),
         }
     };
     let profiles: Vec<Saving> = (0..PROFILES.len()).map(saving).collect();

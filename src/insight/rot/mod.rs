@@ -29,8 +29,8 @@ const TOKEN_EDGES: [u64; 14] = [
 ];
 const REVERSAL_EDGES: [u32; 5] = [0, 1, 2, 3, 5];
 /// Under both measures, the first four buckets are fresh, and those from the seventh on are deep.
-const FRESH: Range<usize> = 0..4;
-const DEEP: Range<usize> = 6..usize::MAX;
+pub const FRESH: Range<usize> = 0..4;
+pub const DEEP: Range<usize> = 6..usize::MAX;
 
 /// One main-thread request.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -99,9 +99,7 @@ impl<'a> Steps<'a> {
                 step.is_counted.then(|| Step {
                     conversation: &conversation.id,
                     index,
-                    time: jiff::Timestamp::from_millisecond(step.time)
-                        .ok()
-                        .filter(|_| step.time != 0),
+                    time: step.timestamp(),
                     model: &self.history.model(step).name,
                     model_index: step.model,
                     prompt_tokens: step.prompt(),

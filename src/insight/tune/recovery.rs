@@ -4,19 +4,19 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::host::transcript::{Call, Event, Input};
+use crate::host::transcript::{Call, Event, Input, Row};
 use crate::insight::history::History;
 use crate::insight::model::{
-    BYTES_PER_TOKEN, CompactionCost, EXTRA_REQUEST_OUTPUT_TOKENS, startup_tokens,
+    BYTES_PER_TOKEN, CompactionCost, EXTRA_REQUEST_OUTPUT_TOKENS, OUTPUT_PER_SUMMARY_TOKEN,
+    startup_tokens,
 };
 use crate::insight::stats;
+use crate::resume::record;
 
 /// The requests after a compaction in which re-reading is put down to it.
 const WATCHED_REQUESTS: usize = 20;
 /// With fewer compactions to go by, the defaults are used.
 pub const MIN_COMPACTIONS: usize = 5;
-/// The model writes an analysis before the summary, and the client keeps only the summary.
-const OUTPUT_PER_SUMMARY_TOKEN: f64 = 1.5;
 /// Programs through which an agent reads files.
 const READERS: [&str; 8] = ["cat", "sed", "head", "tail", "nl", "awk", "grep", "rg"];
 
@@ -31,18 +31,42 @@ const DEFAULT: CompactionCost = CompactionCost {
 
 /// One real compaction.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Recovery {
+struct Recovery {
     /// The first request after it.
     step: usize,
+    /// tare answered it with a record.
+    is_instant: bool,
     summary_bytes: usize,
     reread_bytes: usize,
     rereading_requests: usize,
     last_rereading: usize,
 }
 
+/// A main thread's compactions, and what tare's record of it would have held.
+#[derive(Debug, Default)]
+pub struct Recoveries {
+    compactions: Vec<Recovery>,
+    /// The size of the record before each request.
+    record_bytes: Vec<u32>,
+}
+
+impl Recoveries {
+    pub fn record_tokens(&self, step: usize) -> Option<f64> {
+        Some(f64::from(*self.record_bytes.get(step)?) / BYTES_PER_TOKEN)
+    }
+
+    /// Whether a model wrote a summary just before this request, of earlier ones.
+    pub fn was_summarised(&self, step: usize) -> bool {
+        let found = self.compactions.binary_search_by_key(&step, |it| it.step);
+        step > 0 && found.is_ok_and(|index| !self.compactions[index].is_instant)
+    }
+}
+
 #[derive(Default)]
 pub struct RecoveryWatch {
     recoveries: Vec<Recovery>,
+    record_bytes: Vec<u32>,
+    record_so_far: u32,
     /// Files and searches, by hash: those seen before the last compaction, and since.
     before: FxHashSet<u64>,
     since: FxHashSet<u64>,
@@ -80,7 +104,11 @@ fn looks_at(call: &Call) -> Vec<u64> {
 }
 
 impl RecoveryWatch {
-    pub fn see(&mut self, steps: usize, event: Event) {
+    pub fn see(&mut self, steps: usize, row: &Row, event: Event) {
+        if matches!(event, Event::Request(_)) {
+            self.record_bytes.push(self.record_so_far);
+        }
+        self.record_so_far = (self.record_so_far).saturating_add(record::bytes_for(&event) as u32);
         if matches!(event, Event::Compaction(_) | Event::Summary(_))
             && self.recoveries.last().is_none_or(|last| last.step != steps)
         {
@@ -93,7 +121,9 @@ impl RecoveryWatch {
         let watched = (self.recoveries.last_mut())
             .filter(|recovery| steps - recovery.step <= WATCHED_REQUESTS);
         match (event, watched) {
-            (Event::Summary(text), Some(recovery)) => recovery.summary_bytes = text.size(),
+            (Event::Summary(text), Some(recovery)) => {
+                (recovery.summary_bytes, recovery.is_instant) = (text.size(), row.is_by_mod());
+            }
             (Event::Call(call), watched) => {
                 let keys = looks_at(&call);
                 if let Some(recovery) =
@@ -117,8 +147,11 @@ impl RecoveryWatch {
         }
     }
 
-    pub fn finish(self) -> Vec<Recovery> {
-        self.recoveries
+    pub fn finish(self) -> Recoveries {
+        Recoveries {
+            compactions: self.recoveries,
+            record_bytes: self.record_bytes,
+        }
     }
 }
 
@@ -140,8 +173,9 @@ impl Assumptions {
             let startup = startup_tokens(thread);
             for recovery in thread
                 .recoveries
+                .compactions
                 .iter()
-                .filter(|recovery| recovery.step > 0)
+                .filter(|recovery| recovery.step > 0 && !recovery.is_instant)
             {
                 let after = thread
                     .steps

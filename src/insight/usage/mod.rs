@@ -1,14 +1,51 @@
-//! Tokens and cost by day, project, model, conversation and task.
+//! Tokens and cost by time, project, model, conversation and task, and by what filled the context.
 
+mod blocks;
+mod carry;
 mod context;
+mod growth;
+mod story;
 
 use std::collections::BTreeMap;
 
+use jiff::civil::Date;
+use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
 
-pub use context::{Context, Growth, GrowthWatch, Holder, Kind};
+pub use blocks::Block;
+pub use context::{Filler, Holder, Kind, Split};
+pub use growth::{Growth, GrowthWatch};
+pub use story::{Story, story};
 
-use super::history::{Conversation, History, Source, Step};
+use super::history::{Conversation, History, Source, Step, Thread};
+
+/// A counted request, or a further pass of one.
+#[derive(Clone, Copy)]
+struct Charge<'a> {
+    step: &'a Step,
+    /// The request's place in its thread.
+    index: u32,
+    is_main: bool,
+    is_request: bool,
+}
+
+impl<'a> Charge<'a> {
+    fn all(thread: &'a Thread) -> impl Iterator<Item = Self> {
+        let requests = (0..)
+            .zip(&thread.steps)
+            .map(|(index, step)| (index, step, true));
+        let passes = (thread.passes.iter()).map(|pass| (pass.request, &pass.billed, false));
+        (requests
+            .chain(passes)
+            .filter(|(_, step, _)| step.is_counted))
+        .map(|(index, step, is_request)| Self {
+            step,
+            index,
+            is_main: thread.is_main,
+            is_request,
+        })
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Totals {
@@ -24,9 +61,13 @@ pub struct Totals {
 }
 
 impl Totals {
-    fn add(&mut self, step: &Step, usd: f64) {
+    pub fn tokens(&self) -> u64 {
+        self.input_tokens + self.output_tokens + self.cache_read_tokens + self.cache_write_tokens
+    }
+
+    fn add(&mut self, step: &Step, is_request: bool, usd: f64) {
         let usage = step.usage();
-        self.requests += 1;
+        self.requests += u64::from(is_request);
         self.input_tokens += usage.input;
         self.output_tokens += usage.output;
         self.cache_read_tokens += usage.cache_read;
@@ -37,7 +78,7 @@ impl Totals {
     }
 }
 
-/// One day, project, model, conversation or task.
+/// One period, project, model, conversation or task.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Group {
     pub name: String,
@@ -57,6 +98,18 @@ pub struct Group {
     pub estimated: bool,
 }
 
+impl Group {
+    fn add(&mut self, history: &History, charge: &Charge) {
+        let usd = history.usd(charge.step);
+        self.totals.add(charge.step, charge.is_request, usd);
+        self.estimated |= history.model(charge.step).price.is_estimated;
+        if !charge.is_main {
+            self.subagent_requests += u64::from(charge.is_request);
+            self.subagent_usd += usd;
+        }
+    }
+}
+
 #[derive(Debug, Serialize)]
 pub struct Report {
     /// `main` and `subagents` together.
@@ -66,13 +119,23 @@ pub struct Report {
     /// The client's own requests, for summaries and the like. Only newer clients log them, so they
     /// are in no other figure.
     pub side_calls: Totals,
-    pub context: Context,
-    /// In order of date. The others are dearest first.
+    #[serde(flatten)]
+    pub split: Split,
+    /// Periods are in order of time, and the other groups dearest first.
     pub days: Vec<Group>,
+    /// Each is named for its Monday.
+    pub weeks: Vec<Group>,
+    pub months: Vec<Group>,
+    /// Not for one conversation, since a block is shared with the others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocks: Option<Vec<Block>>,
     pub projects: Vec<Group>,
     pub models: Vec<Group>,
     pub conversations: Vec<Group>,
     pub tasks: Vec<Group>,
+    /// As in `source`, but of these conversations alone.
+    #[serde(skip)]
+    pub undercounted_requests: u64,
     pub source: Source,
 }
 
@@ -80,60 +143,62 @@ pub struct Report {
 pub const UNKNOWN: &str = "(unknown)";
 
 pub fn report(history: &History) -> Report {
+    Report {
+        blocks: Some(blocks::blocks(history, Timestamp::now())),
+        ..report_on(history, &history.conversations)
+    }
+}
+
+fn report_on(history: &History, chosen: &[Conversation]) -> Report {
     let [mut totals, mut main, mut subagents, mut side_calls] = [Totals::default(); 4];
-    let (mut days, mut projects) = (BTreeMap::new(), BTreeMap::new());
+    let [mut days, mut weeks, mut months] = [const { BTreeMap::new() }; 3];
+    let mut projects = BTreeMap::new();
     let mut models = vec![Group::default(); history.models.len()];
     let (mut conversations, mut tasks) = (Vec::new(), Vec::new());
-    for conversation in &history.conversations {
+    for conversation in chosen {
         let project: &mut Group = projects.entry(conversation.project.as_str()).or_default();
         let mut whole = Group {
             name: conversation.id.clone(),
-            title: conversation.tasks.first().map(|task| task.title.clone()),
+            title: conversation.title().map(String::from),
             project: Some(conversation.project.clone()),
             ..Group::default()
         };
         let mut own_tasks = task_groups(conversation);
         for thread in &conversation.threads {
-            for (index, step) in thread
-                .steps
-                .iter()
-                .enumerate()
-                .filter(|(_, step)| step.is_counted)
-            {
-                let usd = history.usd(step);
-                totals.add(step, usd);
-                (if thread.is_main {
-                    &mut main
-                } else {
-                    &mut subagents
-                })
-                .add(step, usd);
+            let part = if thread.is_main {
+                &mut main
+            } else {
+                &mut subagents
+            };
+            for charge in Charge::all(thread) {
+                let step = charge.step;
+                for sum in [&mut totals, part] {
+                    sum.add(step, charge.is_request, history.usd(step));
+                }
                 // A subagent works for the task in which it began, however long it runs.
                 let task = conversation.tasks.partition_point(|task| {
                     if thread.is_main {
-                        task.first_step <= index
+                        task.first_step <= charge.index as usize
                     } else {
                         task.time <= thread.steps[0].time
                     }
                 });
-                let day = days.entry(history.filter.day(step.time)).or_default();
-                let model = &mut models[step.model as usize];
-                for group in [day, model, project, &mut whole, &mut own_tasks[task]] {
-                    group.totals.add(step, usd);
-                    group.estimated |= history.model(step).price.is_estimated;
-                    if !thread.is_main {
-                        group.subagent_requests += 1;
-                        group.subagent_usd += usd;
-                    }
+                let day = history.filter.day(step.time);
+                for group in [
+                    days.entry(day).or_default(),
+                    weeks.entry(day.map(monday)).or_default(),
+                    months.entry(day.map(Date::first_of_month)).or_default(),
+                    &mut models[step.model as usize],
+                    project,
+                    &mut whole,
+                    &mut own_tasks[task],
+                ] {
+                    group.add(history, &charge);
                 }
             }
         }
-        for step in conversation
-            .side_calls
-            .iter()
-            .filter(|step| step.is_counted)
-        {
-            side_calls.add(step, history.usd(step));
+        for step in (conversation.side_calls.iter()).filter(|step| step.is_counted) {
+            side_calls.add(step, true, history.usd(step));
         }
         conversations.push(whole);
         tasks.append(&mut own_tasks);
@@ -142,8 +207,11 @@ pub fn report(history: &History) -> Report {
         name: if name.is_empty() { UNKNOWN } else { name }.to_owned(),
         ..group
     };
-    let dated = |(day, group): (Option<jiff::civil::Date>, Group)| {
-        named((&day.map(|day| day.to_string()).unwrap_or_default(), group))
+    let dated = |periods: BTreeMap<Option<Date>, Group>, format: &str| {
+        let name = |day: Option<Date>| day.map(|day| day.strftime(format).to_string());
+        (periods.into_iter())
+            .map(|(day, group)| named((&name(day).unwrap_or_default(), group)))
+            .collect()
     };
     let model_names = history.models.iter().map(|model| model.name.as_str());
     Report {
@@ -151,14 +219,25 @@ pub fn report(history: &History) -> Report {
         main,
         subagents,
         side_calls,
-        context: context::attribute(history, subagents.usd),
-        days: days.into_iter().map(dated).collect(),
+        split: context::split(history, chosen),
+        days: dated(days, "%F"),
+        weeks: dated(weeks, "%F"),
+        months: dated(months, "%Y-%m"),
+        blocks: None,
         projects: dearest_first(projects.into_iter().map(named).collect()),
         models: dearest_first(model_names.zip(models).map(named).collect()),
         conversations: dearest_first(conversations),
         tasks: dearest_first(tasks),
+        undercounted_requests: (chosen.iter().flat_map(Conversation::counted))
+            .filter(|step| step.is_undercounted())
+            .count() as u64,
         source: history.source.clone(),
     }
+}
+
+/// The first day of `day`'s week.
+pub fn monday(day: Date) -> Date {
+    day.saturating_sub(day.weekday().to_monday_zero_offset().days())
 }
 
 /// One for the requests before any prompt, and then one for each task.
@@ -177,7 +256,7 @@ fn task_groups(conversation: &Conversation) -> Vec<Group> {
 }
 
 fn dearest_first(mut groups: Vec<Group>) -> Vec<Group> {
-    groups.retain(|group| group.totals.requests > 0);
+    groups.retain(|group| group.totals.requests > 0 || group.totals.usd > 0.0);
     groups.sort_by(|a, b| b.totals.usd.total_cmp(&a.totals.usd));
     groups
 }
