@@ -16,9 +16,11 @@ fn ready(rig: Rig) -> Rig {
     with_suites(rig.allowing(&["Bash"]).installed())
 }
 
+/// How many outputs were shortened.
 fn booked(rig: &Rig) -> u64 {
     rig.ledger()
         .iter()
+        .filter(|entry| entry["item"] == "output" || entry["item"] == "failure")
         .map(|entry| entry["count"].as_u64().unwrap())
         .sum()
 }

@@ -105,7 +105,6 @@ fn settings_that_do_nothing_or_work_against_tare_are_named() {
             json!({"disableSkillShellExecution": true}),
             "slash commands",
         ),
-        (json!({"disableAllHooks": true}), "disableAllHooks"),
         (
             json!({"env": {"TARE_READ": "off"}}),
             "read is off by TARE_READ",
@@ -118,6 +117,11 @@ fn settings_that_do_nothing_or_work_against_tare_are_named() {
             "{settings}: {found}"
         );
     }
+    let found = problems(&installed(&json!({"disableAllHooks": true})));
+    assert!(
+        found.contains("disableAllHooks keeps tare's hooks"),
+        "{found}"
+    );
     let sandbox = installed(&json!({}));
     sandbox.write(".claudeignore", "dist");
     sandbox.write(

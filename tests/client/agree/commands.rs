@@ -150,13 +150,14 @@ fn the_trap_ignores_what_the_command_exports() {
         "{short}"
     );
     assert!(!rig.project.join("x").exists());
-    assert_eq!(rig.ledger().len(), 1);
+    assert!(rig.ledger().iter().any(|entry| entry["item"] == "failure"));
 }
 
 #[test]
 #[ignore = "needs the real client: run tests/client/run"]
 fn notes_are_kept_from_the_sandbox() {
     let rig = Rig::new().sandboxed().installed();
+    rig.run(&["Fix the rounding of invoices in the billing module"]);
     let mut conversation = rig.start(&[]);
     conversation.say("/tare-note Invoices are rounded half to even");
     assert!(
