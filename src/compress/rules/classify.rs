@@ -62,7 +62,7 @@ pub fn reduce(rule: &Rule, lines: &[Line], edits: &mut Edits) {
             finding = (role == Role::Diagnostic).then_some(line);
         } else if !line.body().is_empty() {
             finding = finding.filter(|head| line.role == Role::Unknown && is_note(head));
-            if finding.is_some() {
+            if finding.is_some() || class == Some(Class::Note) {
                 edits.mark(at, Role::Body);
             }
         }

@@ -57,13 +57,18 @@ pub fn reduce(rule: &Rule, lines: &[Line], edits: &mut Edits) {
             Some(first) => {
                 let places = line
                     .places
-                    .join(if first.contains(' ') { ", " } else { " " });
+                    .join(if is_place_plain(first) { " " } else { ", " });
                 (format!(" {places}{}", line.text), Role::Diagnostic)
             }
         };
         edits.insert(line.at, text, role);
         edits.drop(line.at, Cut::Layout);
     }
+}
+
+/// Whether a list of such places can be read with only spaces between them, as `3:7 4:1` can.
+fn is_place_plain(place: &str) -> bool {
+    place.contains(':') && !place.contains(' ')
 }
 
 /// The first group of the first of `patterns` that matches, if the line says no more than that.

@@ -12,7 +12,7 @@ pub enum Class {
     /// The line stays as printed.
     Keep,
     Mark(Role),
-    /// It belongs to the finding above it.
+    /// It belongs to the finding or failure above it.
     Note,
     /// It goes if an earlier line had the same first group.
     Repeat,
