@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Captures the cases from the real tools, on scratch copies of projects/.
 #
-#   evals/compress/capture.sh [GROUP...]     groups: py rs go js c java install git files
+#   evals/compress/capture.sh [GROUP...]     a group is a `capture_` function in capture/
 #
 # Each case is written to cases/KIND/NAME.txt: the command, its exit code, then its output.
 # A case that is there already is replaced only with AGAIN=1, and NAME.facts never is. The tools must
 # be on PATH; TOOLS names their folder, to keep it out of the cases.
+# ONLY is a pattern for the cases to run; some need the commands above them to have run.
 # The `install` group uses the package registries, and as root it installs and removes
 # one small Debian package.
 set -euo pipefail
@@ -22,13 +23,14 @@ unset CARGO_TARGET_DIR RUST_BACKTRACE
 scrub() {
     local rules=(-e "s#$scratch#/home/user#g" -e "s#$HOME/#/home/user/#g")
     [ -z "${TOOLS-}" ] || rules+=(-e "s#$TOOLS#/home/user/.local#g" -e "s#\.\.$TOOLS#../.local#g")
-    [ "$1" != install ] || rules+=(-e 's#(https?://)[^/ "]+#\1registry.example.test#g' -e 's#(Looking in links: ).*#\1/home/user/wheels#')
+    [[ $1 != install && $1 != tools/tox ]] || rules+=(-e 's#(https?://)[^/ "]+#\1registry.example.test#g' -e 's#(Looking in links: ).*#\1/home/user/wheels#')
     LC_ALL=C sed -E "${rules[@]}"
 }
 
 # As the client does it: both streams into one file, and no terminal.
 take() {
     local name=$1 command=$2 code=0
+    [[ $name =~ ${ONLY-} ]] || return 0
     bash -c "$command" >"$scratch/output" 2>&1 </dev/null || code=$?
     [ -n "${AGAIN-}" ] || [ ! -e "$here/cases/$name.txt" ] || return 0
     mkdir -p "$here/cases/${name%/*}"

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.20)
+project(ring CXX)
+find_package(GTest REQUIRED)
+enable_testing()
+add_executable(ring_test ring_test.cpp)
+target_link_libraries(ring_test GTest::gmock_main)
+include(GoogleTest)
+gtest_discover_tests(ring_test DISCOVERY_MODE PRE_TEST)

@@ -1,0 +1,3 @@
+import { price } from "./tickets.js";
+
+document.body.textContent = String(price(2));
