@@ -119,7 +119,7 @@ capture_web() {
     take tools/playwright/failing-line 'playwright test --reporter=line --retries 1 --trace on-first-retry -g "heading|seat|of 1"'
     take tools/playwright/failing-over-limit 'CASES=110 playwright test -g "seat|price"'
     take tools/playwright/green 'playwright test price'
-    take tools/playwright/green-over-limit 'CASES=330 playwright test price'
+    take tools/playwright/green-over-limit 'CASES=370 playwright test price'
     copies src/tickets.js 16 lib
     take tools/biome/failing 'biome lint --skip=style src/tickets.js'
     take tools/biome/failing-check 'biome check src/main.js test/price.js src/theme.css'
@@ -165,11 +165,13 @@ capture_bundlers() {
     take tools/webpack/failing-syntax "$webpack --stats-error-details"
     pages 2 "$broken"
     for n in 1 2; do seq -f 'import "../gone-%g.js";' 40 >>"src/pages/account-settings-$n.js"; done
-    take tools/webpack/failing-over-limit "$webpack"
     seq -f 'new URL("./icons/seat-%g.png", import.meta.url);' 70 >>src/main.js
     take tools/vite/failing-over-limit 'vite build'
     pages 450 ''
     take tools/vite/green-over-limit 'vite build'
+    pages 110 ''
+    for n in $(seq 12); do echo "$broken" >>"src/pages/account-settings-$n.js"; done
+    take tools/webpack/failing-over-limit 'webpack ./src/main.js --mode development --stats-modules-space 999'
     pages 250 ''
     take tools/webpack/green-over-limit 'webpack ./src/main.js --mode development --stats-assets-space 999 --stats-modules-space 999'
 }

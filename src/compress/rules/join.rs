@@ -1,5 +1,5 @@
-//! The second half of a rule's work: lines that belong together become one. Words only move here,
-//! and what a pattern leaves outside its group goes only if it does not sound like trouble.
+//! The second half of a rule's work: lines that belong together become one. Whatever the patterns
+//! are, words only move here.
 
 use rustc_hash::FxHashMap;
 
@@ -7,6 +7,7 @@ use super::pattern::{Pattern, text_at};
 use super::rule::Rule;
 use crate::compress::page::{Cut, Edits, Line, Role};
 use crate::compress::scan;
+use crate::output::reports_failure;
 
 /// A digest can take some of several short lines, but not part of a long one.
 const PLACES_PER_ROW: usize = 12;
@@ -58,7 +59,7 @@ pub fn reduce(rule: &Rule, lines: &[Line], edits: &mut Edits) {
                 let places = line
                     .places
                     .join(if is_place_plain(first) { " " } else { ", " });
-                (format!(" {places}{}", line.text), Role::Diagnostic)
+                (places + &line.text, Role::Diagnostic)
             }
         };
         edits.insert(line.at, text, role);
@@ -72,12 +73,17 @@ fn is_place_plain(place: &str) -> bool {
 }
 
 /// The first group of the first of `patterns` that matches, if the line says no more than that.
+/// A place may have a label of one word before it.
 fn group<'a>(patterns: &[Pattern], lines: &'a [Line], at: usize) -> Option<&'a str> {
-    let group = patterns
-        .iter()
-        .find_map(|it| it.captures(lines, at)?.get(1))?;
+    let group = (patterns.iter()).find_map(|it| it.captures(lines, at)?.get(1))?;
     let text = text_at(lines, at);
-    (scan::is_calm(&text[..group.start()]) && scan::is_calm(&text[group.end()..]))
+    let words = |text: &'a str| {
+        (text.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty())
+    };
+    let (before, after) = (&text[..group.start()], &text[group.end()..]);
+    let has_label = scan::split_place(group.as_str()).is_some() && before.ends_with(' ');
+    let is_all = words(before).count() <= usize::from(has_label) && words(after).count() == 0;
+    (is_all && scan::is_calm(before) && !reports_failure(before) && !group.is_empty())
         .then_some(group.as_str())
 }
 
