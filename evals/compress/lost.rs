@@ -307,9 +307,33 @@ fn escape_codes_that_are_the_content_stay() {
 }
 
 #[test]
+fn colours_stay_where_nothing_else_tells_two_lines_apart() {
+    let hosts = numbered(40, |n| {
+        format!("\x1b[{}m●\x1b[0m web-{n}", if n == 7 { 31 } else { 32 })
+    });
+    assert_eq!(safe("./status.sh", 0, &hosts), None);
+}
+
+#[test]
+fn an_unknown_linter_s_findings_do_not_push_aside_those_that_the_client_shows() {
+    let finding = |n: usize| {
+        let name: String = n
+            .to_string()
+            .bytes()
+            .map(|digit| char::from(digit + 49))
+            .collect();
+        format!("  error: {name} is never used\n   at many/m{n}.js, line 2\n")
+    };
+    assert_eq!(
+        safe("frob", 1, &(numbered(250, finding) + "Found 250 errors.")),
+        None
+    );
+}
+
+#[test]
 fn whatever_goes_is_named_with_its_original() {
     let frames: String = (0..99).map(|n| format!("\rresizing {n}%")).collect();
-    let colours = numbered(40, |n| format!("\x1b[3{}mhost {n}\x1b[0m", 1 + n % 2));
+    let colours = numbered(40, |n| format!("\x1b[32mhost {n}\x1b[0m"));
     for (output, cut) in [(frames, "cut progress"), (colours, "cut colours")] {
         assert_holds(&safe("./job", 0, &output).unwrap(), &[cut, cases::ORIGINAL]);
     }

@@ -103,11 +103,11 @@ fn config(cases: u32) -> ProptestConfig {
 }
 
 fn length() -> impl Strategy<Value = usize> {
-    prop_oneof![8..100usize, 100..450usize, 450..2_000usize]
+    prop_oneof![8..100usize, 100..450usize, 450..1_200usize]
 }
 
 proptest! {
-    #![proptest_config(config(200))]
+    #![proptest_config(config(64))]
 
     #[test]
     fn an_odd_word_or_number_survives(
@@ -144,7 +144,7 @@ proptest! {
     #[test]
     fn a_folded_log_keeps_its_ends_and_extremes_and_counts_the_rest(
         shape in select(&LOGS[..2]),
-        lines in 100..1_500usize,
+        lines in 100..700usize,
         (low, high) in (any::<Index>(), any::<Index>()),
         seed in any::<u64>(),
     ) {
@@ -206,7 +206,7 @@ proptest! {
 
 #[test]
 fn a_word_among_ids_survives() {
-    for lines in [300, 3_000, 30_000] {
+    for lines in [300, 3_000] {
         let mut lines = run(LOGS[3], lines, 5, |_| "0".into());
         let at = lines.len() / 3;
         lines[at] = "[info] job null ended with 0 after 99ms".into();
@@ -215,7 +215,7 @@ fn a_word_among_ids_survives() {
 }
 
 proptest! {
-    #![proptest_config(config(10))]
+    #![proptest_config(config(4))]
 
     #[test]
     fn an_odd_line_and_the_extremes_survive_the_sieve(

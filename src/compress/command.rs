@@ -203,6 +203,13 @@ impl<'a> Command<'a> {
         output::is_failure(exit_code, &last)
     }
 
+    pub fn asks_for_colours(&self) -> bool {
+        scan::contains_any(
+            self.line,
+            &["--color", "color.", "COLOR=", "jq -C", "rg -p", "--pretty"],
+        )
+    }
+
     /// The words of each simple command, from its program on.
     pub fn programs(&self) -> Vec<Vec<String>> {
         let words = |simple| {
@@ -246,12 +253,8 @@ impl<'a> Command<'a> {
             only_logs: has(Prints::Log) && only(&[Prints::Log]),
             is_verbatim: !has_report
                 && calls.is_empty()
-                && !scan::contains_any(
-                    self.line,
-                    &[
-                        "color", "COLOR", ".log", ".output", "jq -C", "rg -p", "--pretty",
-                    ],
-                ),
+                && !self.asks_for_colours()
+                && !scan::contains_any(self.line, &[".log", ".output"]),
             runs_check: !shell::checks(self.line).is_empty(),
             is_unknown: self.simples.is_empty(),
             has_hosted_text: !calls.is_empty() && !runs_other("curl") && !has(Prints::Matches),

@@ -54,10 +54,8 @@ pub struct Request<'a> {
 /// What the model gets in place of an output.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Shortened {
-    /// The text, hint included.
+    /// The text with its hint, whose original must be saved before the text is shown.
     pub text: String,
-    /// Whether the text names the original, which must then be saved before the text is shown.
-    pub needs_original: bool,
     /// An estimate of the tokens that the client would have shown by itself.
     pub shown_tokens: usize,
 }
@@ -134,6 +132,17 @@ pub(crate) fn examine(output: impl Read, request: &Request) -> io::Result<Examin
         room: (shown.form != Form::Whole).then_some(limit.chars),
     };
     let mut page = reducers::run(cleaned.trim_end(), &context);
+    let is_known = |kind: Kind| {
+        kind.is_report() || matches!(kind, Kind::Diff | Kind::Git | Kind::Matches | Kind::Json)
+    };
+    if noise.is_some()
+        && shown.form == Form::Whole
+        && !command.asks_for_colours()
+        && !page.kinds().any(is_known)
+        && noise::colours_tell(&raw)
+    {
+        return Ok(Examined::default());
+    }
     page.steps.splice(..0, noise);
 
     let whole = sifted
@@ -153,7 +162,12 @@ pub(crate) fn examine(output: impl Read, request: &Request) -> io::Result<Examin
         };
         let view = (shown.form != Form::Whole).then(|| View {
             text: &shown.text,
-            shown: shown.parts.clone().map(origins),
+            // `lean` does not promise all that the client would have shown.
+            shown: if is_lean {
+                [0..0, 0..0]
+            } else {
+                shown.parts.clone().map(origins)
+            },
             is_preview: shown.form == Form::Preview,
             is_sifted: sifted.is_some(),
         })?;
@@ -164,7 +178,6 @@ pub(crate) fn examine(output: impl Read, request: &Request) -> io::Result<Examin
     Ok(Examined {
         shortened: text.map(|text| Shortened {
             text,
-            needs_original: true,
             shown_tokens: baseline.tokens,
         }),
         kinds: page.kinds().collect(),
@@ -212,9 +225,9 @@ impl Size {
     /// left, and a wider one where the client would have shown other lines than tare does.
     fn limit(self, form: Form) -> Self {
         let (chars, margin) = match form {
-            Form::Whole => (self.chars.saturating_sub(1), self.tokens / 50 + 10),
-            Form::Preview => (self.chars.saturating_sub(80), self.tokens / 9),
-            Form::Truncated => (output::FAILURE_CHARS - 100, self.tokens / 9),
+            Form::Whole => (self.chars.saturating_sub(1), self.tokens / 25 + 10),
+            Form::Preview => (self.chars.saturating_sub(80), self.tokens / 7),
+            Form::Truncated => (output::FAILURE_CHARS - 100, self.tokens / 7),
         };
         let tokens = self.tokens.saturating_sub(margin);
         Self { chars, tokens }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::command::Asked;
 use super::page::{Cut, Step};
@@ -59,6 +60,22 @@ pub fn clean<'a>(
         lines.concat().into(),
         Some(step).filter(|step| !step.tallies.is_empty()),
     )
+}
+
+/// Whether lines of one template come in different colours, which then may be all that tells a
+/// healthy one from the others.
+pub fn colours_tell(raw: &str) -> bool {
+    let mut colours = FxHashMap::default();
+    let is_coloured_apart = |line: &str| {
+        let codes = line
+            .split(ESCAPE)
+            .skip(1)
+            .map(|rest| rest.split_once('m').map_or("", |it| it.0));
+        let own = codes.fold(0, |hash, code| scan::mix(hash, xxh3_64(code.as_bytes())));
+        let plain = terminal::clean(line, &[]);
+        !plain.trim().is_empty() && *colours.entry(scan::template(&plain)).or_insert(own) != own
+    };
+    !raw.lines().any(|line| line.contains('\r')) && raw.lines().any(is_coloured_apart)
 }
 
 /// The lines of a comparison whose two sides would read the same without their escape codes.

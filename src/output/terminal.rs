@@ -100,7 +100,7 @@ fn push_last_frames(line: &str, erases: bool, never_drop: &[String], cleaned: &m
         return cleaned.push_str(line);
     }
     // Rows of data may end in a carriage return too, but they never start with one or erase a line.
-    let is_painted = erases || content.starts_with('\r');
+    let is_painted = erases || content.starts_with('\r') || counts_up(content);
     let mut frames = (content.split('\r').map(str::trim_end))
         .filter(|frame| !frame.is_empty())
         .peekable();
@@ -117,6 +117,26 @@ fn push_last_frames(line: &str, erases: bool, never_drop: &[String], cleaned: &m
     }
 }
 
+/// Whether the frames of a line differ only in one count that rises, as a percentage or out of a total.
+fn counts_up(line: &str) -> bool {
+    let split = |frame| {
+        let frame: &str = frame;
+        let (label, rest) = frame.split_at(frame.find(|c: char| c.is_ascii_digit())?);
+        let unit = rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let count: f64 = rest[..rest.len() - unit.len()].parse().ok()?;
+        let is_share = unit.starts_with(['%', '/']) || unit.starts_with(" of ");
+        is_share.then_some(((label.trim_end(), unit.trim_end()), count))
+    };
+    let mut frames = line.split('\r').map(split);
+    // The last frame may say that the work is done.
+    frames.next_back();
+    let pairs = frames.clone().zip(frames.skip(1));
+    pairs.clone().next().is_some()
+        && pairs
+            .into_iter()
+            .all(|(a, b)| a.zip(b).is_some_and(|(a, b)| a.0 == b.0 && a.1 <= b.1))
+}
+
 fn is_progress(frame: &str, next: &str, is_painted: bool) -> bool {
     fn words(text: &str) -> impl Iterator<Item = &str> {
         (text.split(|c: char| !c.is_alphabetic())).filter(|word| word.len() > 2)
@@ -127,13 +147,10 @@ fn is_progress(frame: &str, next: &str, is_painted: bool) -> bool {
         (frame.split('/').skip(1)).any(|rest| rest.trim_start().starts_with(is_number));
     let has_percent = frame.contains('%');
     let is_alike = words(frame).eq(words(next));
-    let numbers = (frame.split(|c| !is_number(c) && c != '.')).filter(|it| it.contains(is_number));
-    let only_counts = numbers.count() == usize::from(has_percent) + 2 * usize::from(has_counter);
     let has_meter = has(&[
-        "█", "━", "##", "=>", "==", "%|", "/s", "ETA", "eta ", "--:--",
+        "█", "━", "##", "=>", "==", "%|", "B/s", "it/s", "s/it", "ETA", "eta ", "--:--",
     ]);
-    let is_gauge =
-        (has_percent || has_counter) && (is_painted || has_meter || only_counts && is_alike);
+    let is_gauge = (has_percent || has_counter) && (is_painted || has_meter);
     let is_growing =
         next.starts_with(frame) && (is_painted || !frame.ends_with(char::is_alphanumeric));
     // curl's meter is a dozen numbers and has no sign of its own but its times.
@@ -179,6 +196,8 @@ mod tests {
             "3/4 in 2\r5/8 in 9",
             "1\r10",
             "row 1\rrow 2",
+            "rate 9%\rrate 2%\rrate 5%",
+            "/dev/sda 1%\r/dev/sdb 2%\r/dev/sdc 3%",
         ] {
             assert_eq!(clean(rows), rows.replace('\r', "\n"));
         }

@@ -34,6 +34,12 @@ pub struct View<'a> {
     pub is_sifted: bool,
 }
 
+impl View<'_> {
+    fn shows(&self, line: &Line) -> bool {
+        self.shown.iter().any(|part| part.contains(&line.origin))
+    }
+}
+
 /// The room for a digest, without its hint.
 #[derive(Clone, Copy)]
 struct Budget {
@@ -78,7 +84,7 @@ pub fn digest(lines: &[Line], view: &View, hint: &str) -> Option<String> {
         let Digest { text, shared } = ranking.digest(budget)?;
         let text = text + hint;
         let all = tokens::estimate(&text);
-        let margin = all.saturating_sub(tokens::estimate(&shared)) / 8;
+        let margin = all.saturating_sub(tokens::estimate(&shared)) / 6;
         match (all + margin).checked_sub(limit + 1) {
             None => return Some(text),
             Some(over) => tokens = tokens.checked_sub(over + over / 2 + 4)?,
@@ -146,7 +152,7 @@ impl<'a> Ranking<'a> {
                 let margin = if self.wanted[at].is_shown {
                     0
                 } else {
-                    own.div_ceil(8)
+                    own.div_ceil(6)
                 };
                 cost.0 += text.chars().count() + 1 + 2 * usize::from(is_apart);
                 cost.1 += own + margin + usize::from(is_apart);

@@ -16,6 +16,12 @@ const EXPLANATION_LINES: usize = 8;
 /// How many of the last totals come before all else.
 const LAST_TOTALS: usize = 8;
 
+/// How many new kinds of error and warning come before the lines that the client would have shown.
+const HIDDEN_FINDINGS: usize = 24;
+
+/// How many lines are the end of an output, where a program says why it stopped.
+const LAST_LINES: usize = 20;
+
 /// A line that stands out less than this may do so by chance.
 const NO_CHANCE: Rarity = Rarity::Odd(5);
 
@@ -67,22 +73,21 @@ pub fn of(lines: &[Line], view: &View) -> Vec<Wanted> {
     let mut outline = Outline::default();
     let mut wanted: Vec<Wanted> = Vec::with_capacity(lines.len());
     let mut explained_until = 0;
+    let mut findings = Findings::new(lines, view);
     for (at, (line, rarity)) in lines.iter().zip(rarities).enumerate() {
         let body = line.body();
         let parent = outline.parent_of(lines, at);
         let report = outline.report.filter(|&head| head != at);
         let is_in_failure = report.is_some_and(|head| lines[head].role == Role::Failure);
         totals_left -= usize::from(line.role == Role::Total);
-        let message = scan::split_place(body).filter(|_| line.role == Role::Diagnostic);
-
         let alarm = match (line.role, scan::severity(body)) {
             (Role::Diagnostic, Alarm::None) => Alarm::Warning,
             (_, alarm) => alarm,
         };
         // Routine lines may each hold a new name.
-        let is_new = seen.insert(scan::template(message.map_or(body, |(_, rest)| rest)))
+        let is_new = seen.insert(scan::template(message(line)))
             && (alarm > Alarm::None || rarity != Some(Rarity::Routine));
-        let want = match (line.role, alarm) {
+        let mut want = match (line.role, alarm) {
             _ if line.is_protected || prefix::is_note(line) => Want::Protected,
             (Role::Title, _) => Want::NewWarning,
             (Role::Subtitle, _) => Want::Explanation,
@@ -105,19 +110,35 @@ pub fn of(lines: &[Line], view: &View) -> Vec<Wanted> {
             _ if rarity == Some(Rarity::Unusual) => Want::Unusual,
             _ => Want::Rest,
         };
+        let is_shown = view.shows(line);
+        let is_data = line.role == Role::Unknown && line.rarity.is_none() && !is_in_failure;
+        let is_log = is_data && !is_shown && want <= Want::Odd && log::is_log_line(body);
+        let is_finding = matches!(want, Want::NewError | Want::NewWarning)
+            && at + LAST_LINES < lines.len()
+            && rarity < Some(NO_CHANCE)
+            && (is_data && !is_log || line.role == Role::Diagnostic);
+        if is_finding && !is_shown && !findings.admit(line) {
+            want = if alarm == Alarm::Error {
+                Want::Error
+            } else {
+                Want::Warning
+            };
+        }
         if want == Want::NewError {
             explained_until = at + 1 + EXPLANATION_LINES;
         }
-        let is_shown = view.shown.iter().any(|part| part.contains(&line.origin));
-        let is_data = line.role == Role::Unknown && line.rarity.is_none() && !is_in_failure;
-        let is_odd = rarity >= Some(NO_CHANCE);
         let is_news = !is_shown
             && match line.role {
                 Role::Failure | Role::Diagnostic | Role::Total => true,
                 _ if line.is_closed() || want > Want::Odd => false,
-                _ if !is_data || log::is_log_line(body) => true,
-                _ if is_odd && (alarm > Alarm::None || is_sentence(body)) => true,
-                _ => is_new && reports_failure(body) && !is_source(line),
+                _ if !is_data || is_log => true,
+                _ if rarity >= Some(NO_CHANCE) && (alarm > Alarm::None || is_sentence(body)) => {
+                    true
+                }
+                // That a program failed is no news if the client shows as much, unless it ends so.
+                _ if findings.shows_failure && at + LAST_LINES < lines.len() => false,
+                _ if is_source(line) => false,
+                _ => is_new && (reports_failure(body) || alarm == Alarm::Error && !view.is_preview),
             };
         let is_message = matches!(
             want,
@@ -139,6 +160,42 @@ pub fn of(lines: &[Line], view: &View) -> Vec<Wanted> {
         });
     }
     wanted
+}
+
+/// What a line says, less the place of a diagnostic.
+fn message<'a>(line: &'a Line) -> &'a str {
+    let split = scan::split_place(line.body()).filter(|_| line.role == Role::Diagnostic);
+    split.map_or(line.body(), |(_, message)| message)
+}
+
+/// The errors and warnings outside tests and logs. A linter's differ in a name each, and must not
+/// all push aside those that the client would have shown.
+struct Findings {
+    kinds: FxHashSet<u64>,
+    room: usize,
+    /// Whether the client would have shown an error.
+    shows_failure: bool,
+}
+
+impl Findings {
+    fn new(lines: &[Line], view: &View) -> Self {
+        let shown = lines.iter().filter(|line| view.shows(line));
+        Self {
+            kinds: shown
+                .clone()
+                .map(|line| scan::loose_template(message(line)))
+                .collect(),
+            room: HIDDEN_FINDINGS,
+            shows_failure: shown.clone().any(|line| reports_failure(line.body())),
+        }
+    }
+
+    /// Whether a line that the client would hide may come before those that it would show.
+    fn admit(&mut self, line: &Line) -> bool {
+        let is_admitted = self.room > 0 && self.kinds.insert(scan::loose_template(message(line)));
+        self.room -= usize::from(is_admitted);
+        is_admitted
+    }
 }
 
 /// The rarity of each line: as the log's fold found it, or else among the other unknown lines.

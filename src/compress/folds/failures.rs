@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compress::page::{Cut, Edits, Line, Role, until};
 use crate::compress::reducers::Context;
@@ -83,8 +83,15 @@ fn fold(lines: &[Line], context: &Context, edits: &mut Edits) {
             Some(shared) => {
                 edits.replace(head, format!("{title}{AS_ABOVE}"), Cut::Repeats);
                 edits.drop_all(shared, Cut::Repeats);
+                let is_spare = |&at: &usize| {
+                    context.is_lean
+                        || lines[at]
+                            .text()
+                            .split(", ")
+                            .all(|it| is_in_title(it, title))
+                };
                 let details = report.clone().filter(|&at| lines[at].role == Role::Detail);
-                edits.drop_all(details.filter(|_| context.is_lean), Cut::Repeats);
+                edits.drop_all(details.filter(is_spare), Cut::Repeats);
             }
             None => {
                 last_shown = Some(Shown {
@@ -157,6 +164,17 @@ fn shared_lines(lines: &[Line], shown: &mut Shown, report: &Range<usize>) -> Opt
             return None;
         }
         *has_differed = true;
+    }
+    // Of several lines with one template, a reader could not tell which is the one that differs.
+    let templates: Vec<u64> = lines[report.clone()]
+        .iter()
+        .map(|line| scan::template(line.body()))
+        .collect();
+    let differing: FxHashSet<u64> = (templates.iter().zip(&has_differed))
+        .filter_map(|(&template, &differs)| differs.then_some(template))
+        .collect();
+    for (template, has_differed) in templates.iter().zip(&mut has_differed) {
+        *has_differed |= differing.contains(template);
     }
     let shared = report
         .clone()

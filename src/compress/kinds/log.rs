@@ -51,7 +51,9 @@ fn fold(lines: &[Line], options: Options, context: &Context, edits: &mut Edits) 
     let is_entry = |line: &Line| {
         let is_unmarked = context.asked.only_logs && line.indent() == 0 && !line.body().is_empty();
         line.role == Role::Unknown
-            && (is_unmarked || is_log_line(line.body()))
+            && (is_unmarked
+                || is_log_line(line.body())
+                || context.is_lean && has_time(line.body()) && !is_table_row(line.body()))
             && !has_place(line.body())
     };
     let starts: Vec<usize> = (0..lines.len())
@@ -108,21 +110,6 @@ pub fn is_log_line(body: &str) -> bool {
             &["\"level\":", "\"severity\":", "\"levelname\":", "\"lvl\":"],
         ) && scan::contains_any(body, &["\"msg\":", "\"message\":", "\"event\":"]);
     }
-    let has_time = || {
-        start.as_bytes().windows(6).any(|it| {
-            matches!(
-                it,
-                [
-                    b'0'..=b'9',
-                    b':',
-                    b'0'..=b'5',
-                    b'0'..=b'9',
-                    b':',
-                    b'0'..=b'6'
-                ]
-            )
-        })
-    };
     let is_level = |word: &str| LEVELS.iter().any(|level| word.eq_ignore_ascii_case(level));
     let mut words = start
         .split([' ', '[', ']', ':', '=', '<', '>'])
@@ -143,9 +130,13 @@ pub fn is_log_line(body: &str) -> bool {
     (is_level(first)
         && (first.starts_with(char::is_uppercase) && first.ends_with(char::is_uppercase)
             || start.starts_with('[')))
-        || has_time()
+        || has_time(body)
             && !is_table_row(body)
             && (is_klog || words.any(is_marked_level) || body.contains(" HTTP/"))
+}
+
+fn has_time(body: &str) -> bool {
+    without_time(body).len() < body.len()
 }
 
 /// Whether the line is a diagnostic, in which the numbers are the point.
@@ -164,9 +155,20 @@ fn is_table_row(body: &str) -> bool {
 /// What follows the time of day, if the line has one near its start.
 fn without_time(body: &str) -> &str {
     let start = crate::text::head(body, 64).as_bytes();
-    let colon = start
-        .windows(4)
-        .position(|it| matches!(it, [b':', b'0'..=b'5', b'0'..=b'9', b':']));
+    let is_time = |it: &[u8]| {
+        matches!(
+            it,
+            [
+                b'0'..=b'9',
+                b':',
+                b'0'..=b'5',
+                b'0'..=b'9',
+                b':',
+                b'0'..=b'6'
+            ]
+        )
+    };
+    let colon = start.windows(6).position(is_time);
     colon.map_or(body, |at| {
         body[at..].trim_start_matches(|c: char| c.is_ascii_digit() || ":.,".contains(c))
     })

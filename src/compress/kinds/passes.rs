@@ -29,7 +29,7 @@ const RUNNERS: [Runner; 7] = [
         is_pass: is_pytest_pass,
     },
     Runner {
-        programs: &["cargo"],
+        programs: &[],
         is_sign: |body| body.starts_with("test result: ") || is_count(body, "running ", " test"),
         is_pass: |body| body.starts_with("test ") && ends_in_ok(body),
     },
@@ -40,7 +40,7 @@ const RUNNERS: [Runner; 7] = [
         is_pass: |body| body.starts_with("PASS ["),
     },
     Runner {
-        programs: &["bun"],
+        programs: &[],
         is_sign: |body| body.starts_with("bun test v") || is_count(body, "Ran ", " test"),
         is_pass: |body| body.starts_with("(pass) "),
     },
@@ -63,10 +63,11 @@ const UNITTEST: Runner = Runner {
 };
 
 pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
-    let mut passes = ticks(lines, edits);
+    let mut passes = ticks(lines, context, edits);
     let mut names = Vec::new();
     let has_run = |runner: &&Runner| {
-        context.names_any(runner.programs) || lines.iter().any(|line| (runner.is_sign)(line.body()))
+        context.asked.runs_check && context.names_any(runner.programs)
+            || lines.iter().any(|line| (runner.is_sign)(line.body()))
     };
     let runners: Vec<&Runner> = RUNNERS.iter().filter(has_run).collect();
     let has_unittest = runners
@@ -92,7 +93,7 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
 }
 
 /// The ticks of Jest, Vitest, Mocha and `node --test`: those above a summary that counts as many.
-fn ticks(lines: &[Line], edits: &mut Edits) -> Vec<usize> {
+fn ticks(lines: &[Line], context: &Context, edits: &mut Edits) -> Vec<usize> {
     let mut passes = Vec::new();
     let mut start = 0;
     while let Some(total) = (start..lines.len()).find(|&at| counted(lines[at].body()).is_some()) {
@@ -108,11 +109,10 @@ fn ticks(lines: &[Line], edits: &mut Edits) -> Vec<usize> {
                 || is_jest_file(body)
                 || body.strip_prefix("FAIL ").is_some_and(is_test_file)
         };
-        let is_jest = lines[total].body().starts_with("Test Suites: ");
         let banner = (start..total).find(|&at| is_banner(lines[at].body()));
         // `tail` may have cut the banner off, and with it the start of the output.
-        let first =
-            banner.filter(|_| start > 0 || !is_tick(&lines[0]) || is_jest && lines[0].indent() < 4);
+        let is_cut = start == 0 && is_tick(&lines[0]) && context.names_any(&["tail"]);
+        let first = banner.filter(|_| !is_cut);
         let is_own = |line: &Line| is_tick(line) && line.role == Role::Unknown;
         let mut runs = Vec::new();
         let mut at = first.unwrap_or(start);

@@ -349,6 +349,9 @@ impl<'a> Page<'a> {
         for tally in self.steps.iter().flat_map(|step| &step.tallies) {
             add(&mut tallies, *tally);
         }
+        if tallies.len() > 1 {
+            tallies.retain(|tally| tally.cut != Cut::Colours);
+        }
         tallies.sort_by_key(|tally| Reverse(tally.bytes));
         let all: usize = tallies.iter().map(|tally| tally.bytes).sum();
         let mut words = String::new();
@@ -361,7 +364,7 @@ impl<'a> Page<'a> {
                 | Cut::Similar
                 | Cut::Plumbing
                 | Cut::Nulls => true,
-                Cut::Layout | Cut::Headers | Cut::Colours => rank == 0,
+                Cut::Layout | Cut::Headers => rank == 0,
                 _ => tally.bytes * 8 >= all,
             };
             if rank > 0 && !is_named {

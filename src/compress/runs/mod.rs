@@ -193,6 +193,11 @@ impl Table {
             if numbers.iter().all(|(number, _)| *number == numbers[0].0) {
                 continue;
             }
+            // The digits of an id are no number.
+            if group_by(rows.iter().copied(), |row| self.field(row, column).word).len() > FEW_WORDS
+            {
+                continue;
+            }
             let is_time = self.field(rows[0], column).is_time;
             if !is_time && !self.options.has_gaps {
                 self.rate_jumps(&numbers);
