@@ -60,8 +60,12 @@ pub fn study(lines: &[&str], options: Options, kind: impl Fn(usize) -> u64) -> S
     let is_long = |group: &Vec<usize>| group.len() >= options.long_run;
     let (long, short): (Vec<_>, Vec<_>) = outlined.into_iter().partition(is_long);
     let mut runs = Vec::new();
+    let mut unlike: usize = short.iter().map(Vec::len).sum();
     for rows in long {
-        let telling = table.rate_words(&rows);
+        let Some(telling) = table.rate_words(&rows) else {
+            unlike += rows.len();
+            continue;
+        };
         let template = |row| {
             let words = telling.iter().map(|&column| table.field(row, column).word);
             words.fold(kind(row), scan::mix)
@@ -77,7 +81,7 @@ pub fn study(lines: &[&str], options: Options, kind: impl Fn(usize) -> u64) -> S
             table.rate_numbers(&others);
         }
     }
-    if short.iter().map(Vec::len).sum::<usize>() * 10 <= lines.len() {
+    if unlike * 10 <= lines.len() {
         for rows in &short {
             let rarity = odd(lines.len(), rows.len() * short.len());
             rows.iter()
@@ -133,8 +137,9 @@ impl Table {
     }
 
     /// Rates the lines with a rare word, and returns the columns whose words make a template.
-    fn rate_words(&mut self, rows: &[usize]) -> Vec<usize> {
-        let mut telling = Vec::new();
+    /// Lines in which most fields are free words are prose, and have none.
+    fn rate_words(&mut self, rows: &[usize]) -> Option<Vec<usize>> {
+        let (mut telling, mut free) = (Vec::new(), 0);
         for column in self.columns(rows) {
             let field = |row| self.field(row, column);
             if rows
@@ -156,9 +161,10 @@ impl Table {
             self.rate_values(&values, rows.len());
             if values.len() > FEW_WORDS {
                 self.rate_values(&sorts, rows.len());
+                free += usize::from(is_name);
             }
         }
-        telling
+        (free * 2 <= self.columns(rows).len()).then_some(telling)
     }
 
     /// Rates the lines with a rare value, given the lines that have each.
