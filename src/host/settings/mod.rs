@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-pub(crate) use cache::{CacheLifetime, Lifetime, lengthen_cache};
+pub(crate) use cache::{Lifetime, lengthen_cache};
 pub(crate) use folders::{
     client_state_file, config_dir, edited_folders, folder_named_after, project_folder_name,
     shared_folder,
