@@ -49,6 +49,11 @@ pub fn fresh(project: &Project, progress: impl Fn(Progress) + Sync) -> Result<In
     store.refresh(&state::lock(&store.lock_path())?, &progress)
 }
 
+/// The project's index as it was last built. It builds and writes nothing.
+pub(crate) fn stored(project: &Project) -> Option<Index> {
+    Index::open(&Store::of(project).ok()?.folder).ok()
+}
+
 /// The state of the project's index. It builds and writes nothing.
 pub fn health(project: &Project) -> Result<Health> {
     Ok(Store::of(project)?.health())

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Policy, Site};
+use super::Policy;
 use crate::config::Part;
 use crate::ledger::Item;
-use crate::{rank, text};
+use crate::text;
 
 /// The list of files that the agent has opened or been pointed to.
 const KNOWN_FILES: &str = "known";
@@ -21,15 +21,14 @@ impl Policy<'_> {
         }
     }
 
-    pub(super) fn name_files(&mut self, site: Site, prompt: &str) -> Result<()> {
+    pub(super) fn name_files(&mut self, prompt: &str) -> Result<()> {
         let remembered = LazyCell::new(|| self.memory.recall(KNOWN_FILES));
         let is_known = |path: &Path| {
             let name = path.to_string_lossy();
             let name = text::one_line(&name);
             remembered.lines().any(|line| line == name)
         };
-        let asked = (prompt, site.transcript);
-        let Some(suggestion) = rank::suggest(site.project, site.folder, asked, &is_known)? else {
+        let Some(suggestion) = self.world.suggest(prompt, &is_known)? else {
             return Ok(());
         };
         drop(remembered);

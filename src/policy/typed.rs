@@ -12,11 +12,13 @@ const RECALLED_NOTES: &str = "notes";
 
 impl Policy<'_> {
     pub(super) fn prompt(&mut self, prompt: &str) {
+        if self.is_on(Part::Autocontext) {
+            logged(self.name_files(prompt));
+        }
         let Some(site) = self.world.site() else {
             return;
         };
         if self.is_on(Part::Autocontext) {
-            logged(self.name_files(site, prompt));
             logged(self.recall_notes(site, prompt));
         }
         logged(self.give_descriptions(site, prompt));

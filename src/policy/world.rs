@@ -9,6 +9,7 @@ use crate::config::Config;
 use crate::host::hook;
 use crate::host::scratch::Scratch;
 use crate::originals::{self, Output};
+use crate::rank::{self, Suggestion};
 use crate::resume;
 use crate::state::Project;
 
@@ -30,6 +31,9 @@ pub trait World {
     fn agent(&self) -> Option<&str> {
         None
     }
+    /// The files to name for `prompt`.
+    fn suggest(&self, prompt: &str, is_known: &dyn Fn(&Path) -> bool)
+    -> Result<Option<Suggestion>>;
     /// The text of a file that a Read would show as lines.
     fn text(&self, path: &Path) -> Option<String>;
     /// Saves the original that `short` names, and gives the text to show.
@@ -53,6 +57,20 @@ impl World for Live<'_> {
 
     fn agent(&self) -> Option<&str> {
         self.agent
+    }
+
+    fn suggest(
+        &self,
+        prompt: &str,
+        is_known: &dyn Fn(&Path) -> bool,
+    ) -> Result<Option<Suggestion>> {
+        let site = self.site;
+        rank::suggest(
+            site.project,
+            site.folder,
+            (prompt, site.transcript),
+            is_known,
+        )
     }
 
     fn text(&self, path: &Path) -> Option<String> {

@@ -1,5 +1,6 @@
 //! What the prompt hook says, and when it says nothing.
 
+use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -43,16 +44,53 @@ pub fn suggest(
     else {
         return Ok(None);
     };
-    let query = Query::new(&index, &request);
-    let evidence = Evidence::of(&index, &query, 0);
+    let views = TRANSCRIPT_BYTES
+        .into_iter()
+        .map(|limit| Dialogue::at_end_of(transcript, limit));
+    Ok(choose(
+        (project, folder, &index),
+        (prompt, &request),
+        views,
+        is_known,
+    ))
+}
+
+/// As [`suggest`], for a recorded conversation. It starts nothing.
+pub(crate) fn suggest_after(
+    place: (&Project, &Path, &Index),
+    prompt: &str,
+    dialogue: &Dialogue,
+    is_known: &dyn Fn(&Path) -> bool,
+) -> Option<Suggestion> {
+    choose(
+        place,
+        (prompt, &request(prompt)?),
+        [(dialogue, true)],
+        is_known,
+    )
+}
+
+/// `views` are ever longer ends of the conversation, each with whether it is the whole.
+fn choose(
+    (project, folder, index): (&Project, &Path, &Index),
+    (prompt, request): (&str, &Prompt),
+    views: impl IntoIterator<Item = (impl Borrow<Dialogue>, bool)>,
+    is_known: &dyn Fn(&Path) -> bool,
+) -> Option<Suggestion> {
+    let query = Query::new(index, request);
+    let evidence = Evidence::of(index, &query, 0);
     let is_known = |file: File| is_known(&project.root.join(file.path()));
     let mut files = Vec::new();
-    for limit in TRANSCRIPT_BYTES {
-        let (dialogue, is_whole) = Dialogue::at_end_of(transcript, limit);
-        let situation = Situation::of(&index, (prompt, &request), evidence.clone(), &dialogue);
+    for (dialogue, is_whole) in views {
+        let situation = Situation::of(
+            index,
+            (prompt, request),
+            evidence.clone(),
+            dialogue.borrow(),
+        );
         let advice = situation.advise(&FITTED, &is_known);
         if !advice.is_worth_giving() {
-            return Ok(None);
+            return None;
         }
         files = advice.files;
         if is_whole {
@@ -63,22 +101,22 @@ pub fn suggest(
     let (mut lines, mut paths) = (Vec::new(), Vec::new());
     for file in files {
         let path = project.root.join(file.path());
-        match OnDisk::of(project, &index, file).filter(|_| !deny.denies(&path)) {
+        match OnDisk::of(project, index, file).filter(|_| !deny.denies(&path)) {
             Some(on_disk) => {
                 lines.push(forms(&FITTED, &query, file, &on_disk));
                 paths.push(path);
             }
             // The others were worth naming only beside the best.
-            None if lines.is_empty() => return Ok(None),
+            None if lines.is_empty() => return None,
             None => {}
         }
     }
     let below = folder.strip_prefix(&project.root);
     let depth = below.map_or(0, |below| below.components().count());
-    Ok(render(&lines, depth).map(|(text, named)| {
+    render(&lines, depth).map(|(text, named)| {
         paths.truncate(named);
         Suggestion { text, paths }
-    }))
+    })
 }
 
 /// Whether the hook would look anything up for `prompt`.

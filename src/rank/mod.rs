@@ -26,7 +26,8 @@ mod wording;
 
 use serde::Serialize;
 
-pub use block::{block, is_request, suggest};
+pub(crate) use block::suggest_after;
+pub use block::{Suggestion, block, is_request, suggest};
 pub use dialogue::{Dialogue, opened_by};
 pub use feature::{CLUES, Clue, FEATURES, Feature, PLACE_FEATURES, PlaceFeature, Values};
 pub use model::{Model, Weights};

@@ -20,7 +20,11 @@ fn converse(rig: &Rig) {
         read(),
         text("ok"),
     ]);
-    rig.run(&["go", "/compact", "yes"]);
+    rig.run(&[
+        "Why does apply_discount in the coupon code round down?",
+        "/compact",
+        "yes",
+    ]);
 }
 
 #[test]
@@ -32,6 +36,13 @@ fn replay_and_the_ledger_agree_to_the_token() {
     rig.program("tox", &format!("cat {}; exit 1", log.display()));
     let rules = (0..700).map(|n| format!("def rule_{n}(price):\n    return price + {n}\n"));
     rig.write("rules.py", rules.collect::<String>());
+
+    rig.write(
+        "shop/coupons.py",
+        "def apply_discount(price, coupon):\n    return int(price * coupon.rate)\n",
+    );
+    rig.commit("Start");
+    rig.tare(&["index"]);
 
     converse(&rig);
     let report = rig.tare_json(&["replay", "--json"]);
@@ -57,7 +68,7 @@ fn replay_and_the_ledger_agree_to_the_token() {
     }
     assert_eq!(
         Vec::from_iter(recorded.keys()),
-        ["failure", "output", "packet", "read"]
+        ["failure", "files", "output", "packet", "read"]
     );
     assert_eq!(replayed, recorded);
 }

@@ -15,26 +15,65 @@ use crate::guard::Lines;
 use crate::host::hook::{Action, read_tokens};
 use crate::host::scratch::Scratch;
 use crate::host::transcript::Call;
+use crate::index::{self, Index};
 use crate::ledger::Item;
 use crate::originals::Output;
 use crate::policy::{self, Decision, Event, Printed, Site, World};
-use crate::{rank, tokens};
+use crate::rank::{self, Dialogue, Suggestion};
+use crate::state::Project;
+use crate::tokens;
 
-/// The most that the prompt hook adds. What it would have named needs the files of that day.
+/// The most that the prompt hook adds. It is charged where the project has no index here.
 const FILES_TOKENS: i64 = 109;
 /// A fact is used within three requests, so older cuts need not be kept.
 const CUT_REACH: usize = 3;
+
+/// The project of a recorded conversation with today's index, and the conversation so far.
+pub struct Indexed {
+    project: Project,
+    folder: PathBuf,
+    index: Index,
+    pub dialogue: Dialogue,
+}
+
+impl Indexed {
+    pub fn of(folder: &Path) -> Option<Self> {
+        let project = (folder.is_absolute() && folder.is_dir()).then(|| Project::of(folder))?;
+        Some(Self {
+            index: index::stored(&project)?,
+            project,
+            folder: folder.to_owned(),
+            dialogue: Dialogue::default(),
+        })
+    }
+}
 
 /// What a transcript holds of the world at one event. Nothing is saved.
 #[derive(Clone, Copy, Default)]
 pub struct Recorded<'a> {
     text: Option<&'a str>,
     packet: Option<&'a str>,
+    indexed: Option<&'a Indexed>,
 }
 
 impl World for Recorded<'_> {
     fn site(&self) -> Option<Site<'_>> {
         None
+    }
+
+    fn suggest(
+        &self,
+        prompt: &str,
+        is_known: &dyn Fn(&Path) -> bool,
+    ) -> Result<Option<Suggestion>> {
+        Ok(self.indexed.and_then(|it| {
+            rank::suggest_after(
+                (&it.project, &it.folder, &it.index),
+                prompt,
+                &it.dialogue,
+                is_known,
+            )
+        }))
     }
 
     fn text(&self, _: &Path) -> Option<String> {
@@ -126,8 +165,16 @@ impl<'a> Run<'a> {
         self.cuts.retain(|cut| step - cut.step <= CUT_REACH);
     }
 
-    pub fn prompt(&mut self, prompt: &str) {
-        if self.config.is_on(Part::Autocontext) && rank::is_request(prompt) {
+    pub fn prompt(&mut self, prompt: &str, indexed: Option<&Indexed>) {
+        if indexed.is_some() {
+            self.decide(
+                Event::Prompt(prompt),
+                Recorded {
+                    indexed,
+                    ..Recorded::default()
+                },
+            );
+        } else if self.config.is_on(Part::Autocontext) && rank::is_request(prompt) {
             self.effect(self.step, Item::Files, FILES_TOKENS);
         }
     }
@@ -160,7 +207,7 @@ impl<'a> Run<'a> {
         let (path, first) = (whole.path, self.effects.len());
         let world = Recorded {
             text: Some(whole.content),
-            packet: None,
+            ..Recorded::default()
         };
         let before = (whole.is_whole).then(|| self.decide(Event::BeforeWholeRead(path), world));
         let Some(Action::LimitRead { lines }) = before.and_then(|decision| decision.reply.action)
@@ -249,8 +296,8 @@ impl<'a> Run<'a> {
     pub fn compaction(&mut self, step: usize, packet: &str) {
         self.step = step;
         let world = Recorded {
-            text: None,
             packet: Some(packet),
+            ..Recorded::default()
         };
         let first = self.effects.len();
         self.decide(Event::BeforeCompaction, world);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::run::{Recorded, Run};
+use super::run::{Indexed, Recorded, Run};
 use super::{Replayed, Setup, Unreduced, keep_largest};
 use crate::compress::facts::Tracker;
 use crate::config::Part;
@@ -30,8 +30,9 @@ enum Pending {
 
 pub struct ReplayWatch<'a> {
     is_main: bool,
-    /// Where the first command ran, which is taken for where the client was started.
-    folder: Option<String>,
+    /// Where the client was started: the first folder that a row names.
+    folder: String,
+    indexed: Option<Indexed>,
     runs: [Run<'a>; 2],
     pending: FxHashMap<String, Pending>,
     facts: Tracker<u32>,
@@ -46,7 +47,8 @@ impl<'a> ReplayWatch<'a> {
     pub fn new(setup: &'a Setup, is_main: bool) -> Self {
         Self {
             is_main,
-            folder: None,
+            folder: String::new(),
+            indexed: None,
             runs: setup.configs.each_ref().map(Run::new),
             pending: FxHashMap::default(),
             facts: Tracker::default(),
@@ -58,6 +60,13 @@ impl<'a> ReplayWatch<'a> {
     }
 
     pub fn see(&mut self, steps: usize, row: &Row, event: Event) {
+        if self.folder.is_empty() {
+            self.folder = row.cwd().into_owned();
+            self.indexed = self
+                .is_main
+                .then(|| Indexed::of(Path::new(&self.folder)))
+                .flatten();
+        }
         match event {
             Event::Request(_) => {
                 self.facts.request();
@@ -77,7 +86,7 @@ impl<'a> ReplayWatch<'a> {
                 self.written(&call.text());
                 self.call(&call);
             }
-            Event::Result(result) => self.result(steps, row, &result),
+            Event::Result(result) => self.result(steps, &result),
             Event::Compaction(_) => {
                 self.compactions.push(steps);
                 // What was shown before is gone, so a result can be its first source again.
@@ -90,12 +99,17 @@ impl<'a> ReplayWatch<'a> {
             }
             _ => {}
         }
+        if let Some(indexed) = &mut self.indexed {
+            indexed.dialogue.hear(row, event);
+        }
     }
 
     fn prompt(&mut self, prompt: &str, fires_hook: bool) {
         self.facts.shown(prompt, None);
         if fires_hook {
-            self.runs.iter_mut().for_each(|run| run.prompt(prompt));
+            self.runs
+                .iter_mut()
+                .for_each(|run| run.prompt(prompt, self.indexed.as_ref()));
         }
     }
 
@@ -138,7 +152,7 @@ impl<'a> ReplayWatch<'a> {
         self.pending.insert(call.id.to_owned(), pending);
     }
 
-    fn result(&mut self, steps: usize, row: &Row, result: &ToolResult) {
+    fn result(&mut self, steps: usize, result: &ToolResult) {
         self.results += 1;
         let shown = result.output();
         self.facts.shown(&shown, Some(self.results));
@@ -147,7 +161,7 @@ impl<'a> ReplayWatch<'a> {
             (Some(Pending::Bash(command)), Outcome::Done | Outcome::Failed)
                 if !result.is_background() =>
             {
-                self.command(steps, row, &command, &shown, result);
+                self.command(steps, &command, &shown, result);
             }
             (Some(Pending::Read { path, is_whole }), Outcome::Done) => {
                 let Some(range) = result.read_range() else {
@@ -184,7 +198,7 @@ impl<'a> ReplayWatch<'a> {
         }
     }
 
-    fn command(&mut self, step: usize, row: &Row, command: &str, shown: &str, result: &ToolResult) {
+    fn command(&mut self, step: usize, command: &str, shown: &str, result: &ToolResult) {
         let file = result.persisted().and_then(|persisted| persisted.open());
         let whole =
             (file.as_ref()).and_then(|file| Some(Output::File(file, file.metadata().ok()?.len())));
@@ -196,9 +210,7 @@ impl<'a> ReplayWatch<'a> {
                 true => Limits::default(),
                 false => Limits::known_inline(),
             },
-            scratch: &Scratch::of_folder(Path::new(
-                self.folder.get_or_insert_with(|| row.cwd().into_owned()),
-            )),
+            scratch: &Scratch::of_folder(Path::new(&self.folder)),
         };
         let [is_unknown, _] =
             (self.runs.each_mut()).map(|run| run.command(self.results, printed, shown));
