@@ -10,7 +10,13 @@
  * @typedef {{
  *   plugin: { root: string },
  *   process: { run(argv: string[], init: object): Promise<{ stdout: string }> },
- *   session: { id(): Promise<string>, root(): Promise<string>, info(): Promise<{ transcriptPath: string }> },
+ *   session: {
+ *     id(): Promise<string>,
+ *     root(): Promise<string>,
+ *     info(): Promise<{ transcriptPath: string }>,
+ *     turns(): Promise<number>,
+ *     usage(options: object): Promise<unknown>,
+ *   },
  *   tool: { list(): Promise<{ name: string }[]> },
  * }} Client
  */
@@ -50,6 +56,17 @@ async function ask($, name, event) {
 }
 
 /**
+ * The tools to defer, where no list of deferred ones has brought the answer.
+ * @param {Client} $
+ * @param {boolean} hasBegun
+ * @returns {Promise<string[]>}
+ */
+async function toDefer($, hasBegun) {
+  const { deferred } = await ask($, 'tool.describe', { hasBegun })
+  return Array.isArray(deferred) ? deferred : []
+}
+
+/**
  * A row without the two further copies that it has of each tool's result.
  * @param {Row} row
  * @returns {Row}
@@ -83,6 +100,16 @@ export function register(on) {
   /** Whether this conversation has had a turn. `/context` has the tools described before that. */
   let hasBegun = false
 
+  // On a resume the client loads each tool that it has not yet announced as deferred, before it has
+  // asked about any. Having it estimate its context makes it ask first, and makes no request.
+  on('session.start', async ($, e, next) => {
+    if ((await $.session.turns()) > 0) {
+      deferred ??= toDefer($, hasBegun)
+      if ((await deferred).length) await $.session.usage({ breakdown: 'summary' })
+    }
+    return next(e)
+  })
+
   on('prompt.submit', (_, e, next) => {
     prompts.set(undefined, e.text)
     return next(e)
@@ -106,7 +133,7 @@ export function register(on) {
 
   on('tool.describe', { provider: { plugin: 'engine' } }, async ($, e, next) => {
     if (e.isDeferred) return next(e)
-    deferred ??= ask($, 'tool.describe', { hasBegun }).then(answer => answer.deferred ?? [])
+    deferred ??= toDefer($, hasBegun)
     if (!(await deferred).includes(e.tool)) return next(e)
     moved.add(e.tool)
     return { ...(await next(e)), isDeferred: true }
