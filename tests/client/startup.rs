@@ -60,7 +60,11 @@ fn transcripts(rig: &Rig) -> Vec<PathBuf> {
 /// A user with 60 skills, 12 agents and twelve conversations, who has yet to install tare. Gives
 /// the first request of those too.
 fn veteran(rig: Rig) -> (Rig, Value) {
-    for (path, text) in cases::files() {
+    veteran_with(rig, cases::files())
+}
+
+fn veteran_with(rig: Rig, files: Vec<(String, String)>) -> (Rig, Value) {
+    for (path, text) in files {
         rig.write(rig.home.join(".claude").join(path), text);
     }
     let before = first_request(&rig, &[], "hello");
@@ -176,6 +180,22 @@ fn a_veterans_first_request_is_half_the_size_and_the_same_each_time() {
             .iter()
             .all(|case| flat(&off).contains(&case.taken.description))
     );
+}
+
+#[test]
+#[ignore = "needs the real client: tests/client/run"]
+fn with_longer_descriptions_it_is_three_fifths_smaller() {
+    // This brings the mean from 113 characters to 323. In public transcripts the median is 313.
+    let more = "It explains the steps, the checks and the usual mistakes of that job. ".repeat(3);
+    let longer = |(path, text): (String, String)| {
+        (
+            path,
+            text.replace("description: \"", &format!("description: \"{more}")),
+        )
+    };
+    let (rig, before) = veteran_with(Rig::new(), cases::files().into_iter().map(longer).collect());
+    let after = first_request(&rig.installed(), &[], "hello");
+    assert!(saving("longer descriptions", &before, &after) >= 0.6);
 }
 
 #[test]
