@@ -8,6 +8,7 @@ mod gates;
 mod lost;
 mod planted;
 mod properties;
+mod tools;
 
 use tare::config::Profile;
 

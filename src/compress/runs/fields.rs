@@ -63,6 +63,12 @@ pub fn split(line: &str, fields: &mut Vec<Field>) -> u64 {
     outline
 }
 
+/// A number as a key for a hash table. Small numbers differ only in the first bits of their float,
+/// and would all fall in a few buckets.
+pub fn key(number: f64) -> u64 {
+    number.to_bits().swap_bytes()
+}
+
 #[inline]
 fn field(bytes: &[u8], start: usize) -> Field {
     let is_negative = bytes[start] == b'-';
@@ -71,7 +77,7 @@ fn field(bytes: &[u8], start: usize) -> Field {
     let (mut point, mut points, mut colons) = (0, 0, 0);
     while let Some(&byte) = bytes.get(at) {
         match CLASSES[usize::from(byte)] {
-            LETTER => word = word.wrapping_mul(0x0100_0000_01b3) ^ u64::from(byte),
+            LETTER => word = word.rotate_left(7) ^ u64::from(byte),
             DIGIT => {
                 digits = digits.wrapping_mul(10).wrapping_add(u64::from(byte - b'0'));
                 count += 1;

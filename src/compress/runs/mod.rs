@@ -235,7 +235,7 @@ impl Table {
     /// Rates the few lines where a counter does not take its usual step.
     fn rate_jumps(&mut self, numbers: &[(f64, usize)]) {
         let step = |at: usize| numbers[at].0 - numbers[at - 1].0;
-        let steps = group_by(1..numbers.len(), |at| step(at).to_bits());
+        let steps = group_by(1..numbers.len(), |at| fields::key(step(at)));
         let is_usual =
             |same: &Vec<usize>| same.len() * 10 >= numbers.len() * 8 && step(same[0]) != 0.0;
         let jumps = steps.iter().filter(|same| same.len() <= SAMPLES).flatten();

@@ -4,6 +4,8 @@
 //! template and of each value, and each template's last line and extremes. [`super::study`] then
 //! chooses among them as it does for a small output.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fields::{self, Field};
@@ -102,14 +104,20 @@ impl Counts {
 #[derive(Default)]
 struct Held {
     number: usize,
+    /// Where it is in the text being sifted. Most are replaced before they would be copied.
+    place: Option<Range<usize>>,
     text: String,
 }
 
 impl Held {
-    fn set(&mut self, number: usize, line: &str) {
-        self.number = number;
-        self.text.clear();
-        self.text.push_str(&scan::clip(line, MAX_LINE_BYTES));
+    fn set(&mut self, number: usize, place: &Range<usize>) {
+        (self.number, self.place) = (number, Some(place.clone()));
+    }
+
+    fn copy_from(&mut self, text: &str) {
+        if let Some(place) = self.place.take() {
+            self.text = scan::clip(&text[place], MAX_LINE_BYTES).into_owned();
+        }
     }
 }
 
@@ -135,6 +143,8 @@ pub struct Sieve<'a> {
     never_drop: &'a [String],
     /// How many lines have been read.
     lines: usize,
+    /// Where the last of them is in the text being sifted.
+    place: Range<usize>,
     /// How many of them were only learnt from, since the caller keeps them all.
     learnt: usize,
     kept: Vec<(usize, String)>,
@@ -156,6 +166,7 @@ impl<'a> Sieve<'a> {
         let mut sieve = Self {
             never_drop,
             lines: 0,
+            place: 0..0,
             learnt: usize::MAX,
             kept: Vec::new(),
             room: [CLASS_BYTES; _],
@@ -177,7 +188,8 @@ impl<'a> Sieve<'a> {
         let is_cut = !text.is_empty() && !text.ends_with('\n');
         let mut start = 0;
         for end in ends.chain(is_cut.then_some(text.len())) {
-            let line = &text[std::mem::replace(&mut start, end + 1)..end];
+            self.place = std::mem::replace(&mut start, end + 1)..end;
+            let line = &text[self.place.clone()];
             self.lines += 1;
             let class = self.follow(line);
             let is_trailing = self.trailing > 0;
@@ -206,6 +218,15 @@ impl<'a> Sieve<'a> {
                 }
             }
         }
+        for template in self.templates.values_mut() {
+            let extremes = template
+                .columns
+                .iter_mut()
+                .flat_map(|it| [&mut it.least.1, &mut it.greatest.1]);
+            extremes
+                .chain([&mut template.last])
+                .for_each(|held| held.copy_from(text));
+        }
     }
 
     /// Adds the kept lines to `text` in their order, and returns how many lines were read.
@@ -222,7 +243,7 @@ impl<'a> Sieve<'a> {
         // The longest runs first, in case there is not room for all.
         held.sort_by_key(|(lines, held)| (std::cmp::Reverse(*lines), held.number));
         let mut room = CLASS_BYTES;
-        for (_, Held { number, text }) in held {
+        for (_, Held { number, text, .. }) in held {
             let Some(left) = room.checked_sub(text.len() + 32) else {
                 break;
             };
@@ -308,20 +329,20 @@ impl<'a> Sieve<'a> {
             }
         };
         template.lines += 1;
-        template.last.set(self.lines, line);
+        template.last.set(self.lines, &self.place);
         let mut class = (template.lines <= LONG_RUN).then_some(Class::Early);
         for (field, column) in self.fields.iter().zip(&mut template.columns) {
             let Some(number) = field.number else { continue };
             if number < column.least.0 {
                 column.least.0 = number;
-                column.least.1.set(self.lines, line);
+                column.least.1.set(self.lines, &self.place);
             }
             if number > column.greatest.0 {
                 column.greatest.0 = number;
-                column.greatest.1.set(self.lines, line);
+                column.greatest.1.set(self.lines, &self.place);
             }
             if !field.is_time {
-                let value = number.to_bits();
+                let value = fields::key(number);
                 class = class.max(self.counts.add(&mut column.values, value, template.lines));
             }
         }
