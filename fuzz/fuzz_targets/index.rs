@@ -4,7 +4,7 @@
 mod scratch;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use tare::state::Dirs;
@@ -68,7 +68,10 @@ libfuzzer_sys::fuzz_target!(|changes: Vec<(u8, u16, u8)>| {
     let _ = rank::suggest(
         scratch::project(),
         &scratch::project().root,
-        "Invoice.parse_invoice in invoice.py drops the currency of a User",
+        (
+            "Invoice.parse_invoice in invoice.py drops the currency of a User",
+            Path::new(""),
+        ),
         &|_| false,
     );
 });

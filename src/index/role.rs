@@ -1,5 +1,6 @@
 //! What a file is for, told from its path and its first lines.
 
+use super::syntax::Language;
 use super::terms::is_listed;
 use crate::text;
 
@@ -51,18 +52,23 @@ impl Role {
         let (folders, name) = lower.rsplit_once('/').unwrap_or(("", &lower));
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
         // Below a JVM source root, folders are package names, such as `com/example`.
-        let folders = folders.split("main/java/").next().unwrap_or(folders);
+        let source_root = ["main/java/", "main/kotlin/"]
+            .iter()
+            .find_map(|it| folders.find(it));
+        let folders = &folders[..source_root.unwrap_or(folders.len())];
         let under = |list| folders.split('/').any(|folder| is_listed(list, folder));
         let ends = |endings: &str| endings.split(' ').any(|ending| stem.ends_with(ending));
         let is_test_name = stem.starts_with("test_")
             || is_listed("test tests conftest", stem)
             || ends("_test _tests .test .spec _spec .test-d")
-            || ["Test.", "Tests."].iter().any(|end| path.contains(end));
+            || ["Test.", "Tests.", "Test/", "Tests/"]
+                .iter()
+                .any(|end| path.contains(end));
         let is_test_folder =
             |folder: &str| folder.ends_with("-tests") || folder.ends_with("_tests");
         if under(COPIED_FOLDERS)
             || is_listed(MACHINE_MADE, extension)
-            || ends(".min -lock .pb _pb2 _pb2_grpc .generated _generated .gen")
+            || ends(".min -lock .pb _pb2 _pb2_grpc .generated _generated .gen .g .designer")
         {
             Self::Generated
         } else if is_test_name || under(TEST_FOLDERS) || folders.split('/').any(is_test_folder) {
@@ -79,7 +85,7 @@ impl Role {
             || is_listed("doc docs", first_folder(folders))
         {
             Self::Docs
-        } else if is_listed(CODE, extension) {
+        } else if is_listed(CODE, extension) || Language::of(path).is_some() {
             Self::Source
         } else {
             Self::Other
@@ -124,18 +130,20 @@ mod tests {
         let cases = [
             (
                 Role::Source,
-                "src/latest.py src/main/java/com/example/A.java a/contest.rb",
+                "src/latest.py src/main/java/com/example/A.java a/contest.rb \
+                 src/commonMain/kotlin/com/example/A.kt lib/db.rake",
             ),
             (
                 Role::Test,
-                "a/test_b.py a/b.spec.ts a_test.go src/ATest.java tests/a.json",
+                "a/test_b.py a/b.spec.ts a_test.go src/ATest.java tests/a.json \
+                 Shop.Tests/Fake.cs src/androidTest/Fake.kt",
             ),
             (Role::Example, "examples/a.py benches/a.rs"),
             (Role::Docs, "README.md docs/conf.py CHANGES"),
             (Role::Other, "Makefile Cargo.toml .gitignore CMakeLists.txt"),
             (
                 Role::Generated,
-                "vendor/a.go a.min.js package-lock.json a.pb.go",
+                "vendor/a.go a.min.js package-lock.json a.pb.go Form.Designer.cs",
             ),
         ];
         for (role, paths) in cases {

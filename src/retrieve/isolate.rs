@@ -116,13 +116,8 @@ impl File<'_> {
 
     /// The line carries on a statement that began at the same indentation.
     fn carries_on(&self, at: usize) -> bool {
-        let mut words = self
-            .text(at)
-            .split(|c: char| !c.is_alphanumeric() && c != '_');
         self.starts(at, &["}", ")", "]", ">", "{", "|", "&", "="])
-            || words
-                .next()
-                .is_some_and(|word| self.layout.continuations.contains(&word))
+            || (self.layout.carries_on)(self.lines[at])
     }
 
     /// The line ends before the type or value that it announces.

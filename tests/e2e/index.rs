@@ -205,7 +205,7 @@ fn every_kind_of_checkout_works() {
     check(&sandbox.project, "shop/pricing.py", 0);
     sandbox.commit("Start");
     sandbox.commit("Go on");
-    check(&sandbox.project.join("shop"), "shop/pricing.py", 2);
+    check(&sandbox.project.join("shop"), "pricing.py", 2);
 
     let address = format!("file://{}", sandbox.project.display());
     sandbox.git(&["clone", "-q", "--depth=1", &address, "../shallow"]);

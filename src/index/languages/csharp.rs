@@ -5,11 +5,15 @@ use std::borrow::Cow;
 use tree_sitter::Node;
 
 use super::layout::in_quotes;
-use super::{Docs, Language, Layout, Modules, Next, Rule, Spec, child, children, type_name};
+use super::{
+    Docs, Language, Layout, Modules, Next, Rule, Spec, blank, child, children, is_record_component,
+    lines_at, type_name,
+};
 use crate::index::resolve::{FileId, Resolver};
 use crate::index::syntax::{Definition, Kind, Parsed, Takes, Walk, first_line};
 
 pub static CSHARP: Spec = Spec {
+    prepare: with_every_branch,
     docs: Docs::Marked(&["///", "/**"]),
     plain_comment: without_tags,
     is_exported,
@@ -50,6 +54,10 @@ fn rule(kind: &str) -> Rule {
         "enum_member_declaration" => Rule::Defines(Kind::Variant),
         "delegate_declaration" => Rule::Defines(Kind::Type),
         "method_declaration" | "constructor_declaration" => Rule::Defines(Kind::Method),
+        "parameter" => Rule::Read(|walk, node| match is_record_component(walk, node) {
+            true => property(walk, node),
+            false => Next::Enter,
+        }),
         "local_function_statement" => Rule::Defines(Kind::Function),
         "property_declaration" | "event_declaration" => Rule::Read(property),
         "field_declaration" | "event_field_declaration" => Rule::Read(field),
@@ -85,7 +93,10 @@ fn is_exported(walk: &Walk, node: Node, _: &str) -> bool {
         None | Some(Kind::Interface | Kind::Enum) => {
             !has_modifier(walk, node, &["private", "file"])
         }
-        _ => has_modifier(walk, node, &["public", "internal", "protected"]),
+        _ => {
+            node.kind() == "parameter"
+                || has_modifier(walk, node, &["public", "internal", "protected"])
+        }
     }
 }
 
@@ -153,6 +164,40 @@ fn using(walk: &mut Walk, node: Node) -> Next {
         _ => walk.import(node, path, Takes::All, "", is_global),
     }
     Next::Skip
+}
+
+/// The grammar skips all that is under `#else` and `#elif`. Where such a branch holds whole
+/// members or statements, it can follow the one before it, so its directive is hidden.
+fn with_every_branch(source: &str) -> Cow<'_, [u8]> {
+    let mut code = Cow::from(source.as_bytes());
+    // For each open `#if`: the directive of a branch that may be shown, and the depth at its start.
+    let mut open: Vec<Option<(std::ops::Range<usize>, isize)>> = Vec::new();
+    let (mut depth, mut is_between_members, mut is_first_line) = (0, true, false);
+    for (at, line) in lines_at(source) {
+        let text = line.split("//").next().unwrap_or_default().trim();
+        if text.starts_with("#if") {
+            open.push(None);
+        } else if text.starts_with("#el") || text.starts_with("#endif") {
+            if let Some(Some((directive, start))) = open.pop()
+                && start == depth
+                && is_between_members
+            {
+                blank(&mut code.to_mut()[directive]);
+            }
+            is_first_line = text.starts_with("#el");
+            open.extend(
+                is_first_line.then(|| is_between_members.then_some((at..at + line.len(), depth))),
+            );
+        } else if !text.is_empty() && !text.starts_with('#') {
+            // Another body for the same header.
+            if std::mem::take(&mut is_first_line) && text.starts_with([';', '{', '=']) {
+                open.last_mut().map(Option::take);
+            }
+            depth += text.matches('{').count() as isize - text.matches('}').count() as isize;
+            is_between_members = text.ends_with([';', '{', '}']);
+        }
+    }
+    code
 }
 
 /// `<see cref="Shop"/>` stands for `Shop`, and a tag such as `<summary>` for nothing.

@@ -5,7 +5,8 @@ use tree_sitter::Node;
 use super::kotlin::KOTLIN;
 use super::layout::in_quotes;
 use super::{
-    Docs, Language, Layout, Modules, Next, Rule, Spec, child, if_top_level, is_upper_case,
+    Docs, Language, Layout, Modules, Next, Rule, Spec, child, if_top_level, is_record_component,
+    is_upper_case,
 };
 use crate::index::resolve::files::ancestors;
 use crate::index::resolve::{FileId, Resolver};
@@ -64,6 +65,10 @@ fn rule(kind: &str) -> Rule {
         | "compact_constructor_declaration"
         | "annotation_type_element_declaration" => Rule::Defines(Kind::Method),
         "field_declaration" | "constant_declaration" => Rule::Read(field),
+        "formal_parameter" => Rule::Read(|walk, node| match is_record_component(walk, node) {
+            true => walk.define_field(node, "name", Kind::Field),
+            false => Next::Enter,
+        }),
         "package_declaration" => Rule::Read(package),
         "import_declaration" => Rule::Read(import),
         _ => Rule::Enter,

@@ -1,16 +1,26 @@
 //! Kotlin, which shares its packages with Java.
 
+use std::borrow::Cow;
+
 use tree_sitter::Node;
 
-use super::layout::in_quotes;
-use super::{Layout, Next, Rule, Spec};
-use super::{child, children, is_upper_case, java, type_name};
-use crate::index::syntax::{Kind, Takes, Walk, first_line};
+use super::layout::{in_quotes, starts_with_word};
+use super::{Docs, Layout, Next, Rule, Spec};
+use super::{blank, child, children, is_upper_case, java, lines_at, type_name};
+use crate::index::syntax::{Kind, Takes, Walk, first_line, words};
+use crate::text;
 
 pub static KOTLIN: Spec = Spec {
+    prepare,
+    // `prepare` turns annotations into comments.
+    docs: Docs::Marked(&["/**", "@"]),
     is_exported: |walk, node, _| !has_modifier(walk, node, "private"),
     layout: Layout {
         closer: "}",
+        carries_on: |line| {
+            starts_with_word(line, &["where"])
+                || (!line.starts_with([' ', '\t']) && line.contains("constructor("))
+        },
         in_string: |source| in_quotes(source, r#"""""#),
         ..Layout::BRACES
     },
@@ -141,4 +151,93 @@ fn import(walk: &mut Walk, node: Node) -> Next {
         walk.import(node, package, Takes::Name(name.to_owned()), local, false);
     }
     Next::Skip
+}
+
+/// The grammar takes these for keywords even where they are names.
+const SOFT_KEYWORDS: [&str; 11] = [
+    "by", "get", "set", "final", "open", "inner", "inline", "internal", "external", "override",
+    "public",
+];
+const MAX_ANNOTATION_BYTES: usize = 2000;
+
+/// Works around the kinds of valid code that the grammar misreads.
+fn prepare(source: &str) -> Cow<'_, [u8]> {
+    let mut code = source.as_bytes().to_vec();
+    let (mut hidden_until, mut is_in_class_header) = (0, false);
+    for (at, line) in lines_at(source) {
+        let (at, line) = (at + line.len() - line.trim_start().len(), line.trim());
+        if at < hidden_until || line.starts_with(['*', '/']) {
+            continue;
+        }
+        // It takes an annotated declaration for an expression, and loses an annotated getter.
+        let is_annotation = line.starts_with('@');
+        if is_annotation && !line.starts_with("@file") {
+            hidden_until = at + annotations(text::head(&source[at..], MAX_ANNOTATION_BYTES));
+            let after = source[hidden_until..].trim_start_matches([' ', '\t']);
+            // A comment before code on its line would join that code to the line above.
+            match after.starts_with(['\r', '\n', '/']) {
+                true => comment_out(&mut code[at..hidden_until]),
+                false => blank(&mut code[at..hidden_until]),
+            }
+        }
+        // After a variable, it takes a call of `get` for its getter.
+        if line.starts_with("get(") && !line.starts_with("get()") {
+            code[at] = b'_';
+        }
+        // It ends a class before a constructor that has its own line and a modifier.
+        if is_in_class_header
+            && let Some(start) = line.find("constructor(")
+            && !line[..start].contains("class ")
+        {
+            blank(&mut code[at..at + start]);
+        }
+        let has = |word| words(line, word).next().is_some();
+        let declares_class = words(line, "class").any(|at| !line[..at].ends_with("::"));
+        is_in_class_header =
+            !line.contains('{') && (declares_class || (is_in_class_header && is_annotation));
+        // It wants a separator after the last member of a body on one line.
+        if line.ends_with(" }")
+            && !line.ends_with("{ }")
+            && ["class", "object", "interface"].into_iter().any(has)
+        {
+            code[at + line.len() - 2] = b';';
+        }
+    }
+    for word in SOFT_KEYWORDS {
+        for at in words(source, word) {
+            let next = source[at + word.len()..].trim_start_matches(' ');
+            let is_shown = code[at] != b' ' && !source[..at].ends_with('@');
+            if is_shown && next.starts_with(['=', ')', ',', '.', ':', '&', '|']) {
+                code[at] = b'_';
+            }
+        }
+    }
+    code.into()
+}
+
+/// The length of the annotations on one line that `text` starts with, or 0 if one is not closed.
+fn annotations(text: &str) -> usize {
+    let (mut depth, mut in_string, mut previous) = (0, false, ' ');
+    for (at, c) in text.char_indices() {
+        match c {
+            '"' if previous != '\\' => in_string = !in_string,
+            _ if in_string => {}
+            '(' | '[' => depth += 1,
+            ')' | ']' => depth -= 1,
+            _ if depth == 0 && c.is_whitespace() && !text[at..].starts_with(" @") => return at,
+            _ => {}
+        }
+        previous = c;
+    }
+    0
+}
+
+/// Turns code into an empty comment, if there is room for one.
+fn comment_out(code: &mut [u8]) {
+    let closer = code.windows(2).rposition(|pair| !pair.contains(&b'\n'));
+    if let Some(closer) = closer.filter(|&at| at >= 2) {
+        blank(code);
+        code[..2].copy_from_slice(b"/*");
+        code[closer..closer + 2].copy_from_slice(b"*/");
+    }
 }

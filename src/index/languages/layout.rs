@@ -10,8 +10,9 @@ pub struct Layout {
     pub comments: &'static [&'static str],
     /// How the lines start that belong to the declaration below them.
     pub leads: &'static [&'static str],
-    /// The words that carry on a statement at its own indentation.
-    pub continuations: &'static [&'static str],
+    /// Whether a line carries on a statement at its own indentation, other than by a bracket or an
+    /// operator.
+    pub carries_on: fn(&str) -> bool,
     /// A function's return type may have a line of its own, above the name.
     pub return_type_above: bool,
     /// What code must start with, on its first line.
@@ -28,7 +29,7 @@ impl Layout {
         closer: "};",
         comments: &["//", "/*", "* ", "*/"],
         leads: &["@", "/*", "//"],
-        continuations: &["where"],
+        carries_on: |line| starts_with_word(line, &["where"]),
         return_type_above: false,
         preamble: "",
         in_string: |source| vec![false; source.lines().count()],
@@ -40,6 +41,16 @@ impl Layout {
         comments: &["//", "/*", "* ", "*/", "#"],
         ..Self::BRACES
     };
+}
+
+fn first_word(text: &str) -> &str {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .next()
+        .unwrap_or_default()
+}
+
+pub(super) fn starts_with_word(line: &str, words: &[&str]) -> bool {
+    words.contains(&first_word(line.trim_start()))
 }
 
 /// Which lines start inside a string that `quote` both opens and closes.
@@ -65,11 +76,6 @@ pub(super) fn in_quotes(source: &str, quote: &str) -> Vec<bool> {
 
 /// Which lines are in a here-document, which starts with `<<` and a word in capitals.
 pub(super) fn in_here_documents(source: &str) -> Vec<bool> {
-    fn first_word(text: &str) -> &str {
-        text.split(|c: char| !c.is_alphanumeric() && c != '_')
-            .next()
-            .unwrap_or_default()
-    }
     let mut terminator = None;
     let is_inside = |line| {
         let was_open = terminator.is_some();

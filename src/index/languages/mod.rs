@@ -25,7 +25,7 @@ use tree_sitter::Node;
 
 pub(crate) use self::layout::Layout;
 pub(super) use self::spec::{Docs, Modules, Next, Parts, Rule, Spec};
-use super::syntax::Definition;
+use super::syntax::{Definition, Kind, Walk};
 
 const ALL: &[&Spec] = &[
     &python::PYTHON,
@@ -165,4 +165,23 @@ fn is_upper_case(name: &str) -> bool {
 /// The name of a definition that no other encloses.
 fn if_top_level(definition: &Definition) -> Option<String> {
     (definition.parent.is_none()).then(|| definition.name.clone())
+}
+
+/// Hides code from a grammar, and keeps its lines.
+fn blank(code: &mut [u8]) {
+    (code.iter_mut().filter(|byte| **byte != b'\n')).for_each(|byte| *byte = b' ');
+}
+
+/// Each line with the position of its first byte.
+fn lines_at(source: &str) -> impl Iterator<Item = (usize, &str)> {
+    (source.split_inclusive('\n')).scan(0, |at, line| {
+        Some((std::mem::replace(at, *at + line.len()), line))
+    })
+}
+
+/// Whether a parameter is one of a record, which makes it a field.
+fn is_record_component(walk: &Walk, parameter: Node) -> bool {
+    let owner = || parameter.parent()?.parent();
+    walk.parent_kind() == Some(Kind::Class)
+        && owner().is_some_and(|it| it.kind() == "record_declaration")
 }

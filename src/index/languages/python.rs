@@ -21,7 +21,7 @@ pub static PYTHON: Spec = Spec {
         closer: "",
         comments: &["#"],
         leads: &["@"],
-        continuations: &[],
+        carries_on: |_| false,
         in_string: |source| (insides(source).iter().map(|it| *it == Inside::String)).collect(),
         mended: reindented,
         ..Layout::BRACES

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use tree_sitter::Node;
 
-use super::layout::in_here_documents;
+use super::layout::{in_here_documents, starts_with_word};
 use super::{Docs, Language, Layout, Modules, Next, Rule, Spec, child, children, unquoted};
 use crate::index::resolve::files::{ancestors, join};
 use crate::index::resolve::{FileId, Place, Resolver};
@@ -31,7 +31,12 @@ pub static RUBY: Spec = Spec {
         closer: "end",
         comments: &["#"],
         leads: &["#"],
-        continuations: &["end", "else", "elsif", "when", "in", "rescue", "ensure"],
+        carries_on: |line| {
+            starts_with_word(
+                line,
+                &["end", "else", "elsif", "when", "in", "rescue", "ensure"],
+            )
+        },
         in_string: in_here_documents,
         ..Layout::BRACES
     },

@@ -15,6 +15,9 @@ pub struct Spec {
     /// In lower case.
     pub extensions: &'static [&'static str],
     pub grammar: fn() -> tree_sitter::Language,
+    /// What the grammar is shown of a source, where it misreads valid code. Every byte keeps its
+    /// position and line, since names are taken from the source itself.
+    pub prepare: fn(&str) -> Cow<[u8]>,
     /// The rule for a kind of named node.
     pub rule: fn(&str) -> Rule,
     /// Whether a word in a node of this kind is a name, as one in a string or a comment is not.
@@ -48,6 +51,7 @@ impl Spec {
             name,
             extensions,
             grammar,
+            prepare: |source| source.as_bytes().into(),
             rule,
             holds_names: |kind| kind.contains("identifier"),
             docs: Docs::Marked(&["/**"]),

@@ -1,13 +1,19 @@
 //! Swift.
 
+use std::borrow::Cow;
+
 use tree_sitter::Node;
 
 use super::layout::in_quotes;
-use super::{Docs, Language, Layout, Modules, Next, Rule, Spec, child, children, if_top_level};
+use super::{
+    Docs, Language, Layout, Modules, Next, Rule, Spec, blank, child, children, if_top_level,
+    lines_at,
+};
 use crate::index::resolve::{FileId, Resolver};
 use crate::index::syntax::{Import, Kind, Parsed, Takes, Walk, first_line};
 
 pub static SWIFT: Spec = Spec {
+    prepare,
     docs: Docs::Marked(&["///", "/**"]),
     // Xcode starts each file with a comment that gives its name.
     plain_comment: |comment| match comment
@@ -69,6 +75,29 @@ fn rule(kind: &str) -> Rule {
         "import_declaration" => Rule::Read(import),
         _ => Rule::Enter,
     }
+}
+
+/// The grammar reads neither `#error` among members nor `()` as a value.
+fn prepare(source: &str) -> Cow<'_, [u8]> {
+    let mut code = Cow::from(source.as_bytes());
+    for (at, line) in lines_at(source) {
+        if ["#error(", "#warning("]
+            .iter()
+            .any(|it| line.trim_start().starts_with(it))
+            && line.trim_end().ends_with(')')
+        {
+            blank(&mut code.to_mut()[at..at + line.len()]);
+        }
+    }
+    for (at, _) in source.match_indices("()") {
+        let follows_no_name = ["(", ": ", ", ", "= ", "return "]
+            .iter()
+            .any(|it| source[..at].ends_with(it));
+        if follows_no_name && source[at + 2..].starts_with([')', ',', '\r', '\n']) {
+            code.to_mut()[at..at + 2].copy_from_slice(b"__");
+        }
+    }
+    code
 }
 
 /// A member is no name of a module.

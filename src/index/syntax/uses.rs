@@ -17,6 +17,7 @@ pub(crate) fn uses(
         None => (language, source, ""),
     };
     let (parsed, tree) = walk::run(language, code, usual_time(code))?;
+    let prepared = (language.spec().prepare)(code);
     let aliases = (parsed.imports.iter())
         .filter(|it| matches!(&it.takes, Takes::Name(taken) if taken == name) && !it.reexport)
         .map(|it| it.local.as_str());
@@ -28,7 +29,7 @@ pub(crate) fn uses(
             .collect();
         // One cursor moves forward through the tree, since a search from the root for each word
         // would pass every earlier sibling again.
-        let mut cursor = tree.walk();
+        let (mut cursor, mut line, mut previous) = (tree.walk(), 1, 0);
         for at in words(code, word) {
             while cursor.node().end_byte() <= at
                 && (cursor.goto_next_sibling() || cursor.goto_parent())
@@ -37,12 +38,14 @@ pub(crate) fn uses(
             {
             }
             let node = cursor.node();
-            let Some(before) = code.get(node.start_byte()..at) else {
-                continue;
-            };
-            if (language.spec().holds_names)(node.kind()) {
-                let line = walk::first_line(node) + before.matches('\n').count() as u32;
-                lines.extend((!declared.remove(&line)).then_some(line));
+            line += code[std::mem::replace(&mut previous, at)..at]
+                .matches('\n')
+                .count() as u32;
+            let is_name = node.start_byte() <= at && (language.spec().holds_names)(node.kind());
+            let is_hidden_from_grammar =
+                matches!(prepared[at], b' ' | b'*') && prepared[at] != code.as_bytes()[at];
+            if (is_name || is_hidden_from_grammar) && !declared.remove(&line) {
+                lines.insert(line);
             }
         }
         let has_word = |(line, _): &(&str, u32)| words(line, word).next().is_some();

@@ -109,6 +109,32 @@ fn comments_strings_longer_words_and_declarations_are_no_uses() {
 }
 
 #[test]
+fn a_kotlin_annotation_is_a_use() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.kt",
+        "annotation class Audit\n@Audit\nclass A {\n  @Throws(Audit::class) fun f() {}\n}\n",
+    );
+    assert_eq!(
+        sandbox.tare(&["refs", "Audit"]),
+        "a.kt:2 in class A: @Audit\na.kt:4 in method A.f: @Throws(Audit::class) fun f() {}\n"
+    );
+}
+
+#[test]
+fn a_kotlin_class_is_found_below_another_mention_of_class() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.kt",
+        "@Made(Factory::class)\nclass A @Inject constructor()\nclass B\nclass C constructor()\n",
+    );
+    assert_eq!(
+        sandbox.tare(&["outline", "a.kt"]),
+        "a.kt (4 lines)\n1-2 class A\n3-3 class B\n4-4 class C\n"
+    );
+}
+
+#[test]
 fn a_language_that_is_not_parsed_is_said_to_be() {
     let sandbox = shop();
     sandbox.write(

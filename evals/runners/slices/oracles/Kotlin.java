@@ -25,7 +25,7 @@ class Kotlin {
 
     static int end(PsiElement node) {
         PsiElement last = node.getLastChild();
-        while (last != null && (isFiller(last) || last.getTextLength() == 0)) last = last.getPrevSibling();
+        while (last != null && (isFiller(last) || last.getTextLength() == 0 || last.textMatches(",") || last.textMatches(";"))) last = last.getPrevSibling();
         return last == null ? node.getTextRange().getEndOffset() : end(last);
     }
 

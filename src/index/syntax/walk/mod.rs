@@ -3,6 +3,7 @@
 mod finish;
 mod lead;
 
+use std::borrow::Cow;
 use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
@@ -36,6 +37,8 @@ pub struct Walk<'s> {
     spec: &'static Spec,
     rules: &'static [Rule],
     pub source: &'s str,
+    /// What the grammar is shown of it.
+    prepared: Cow<'s, [u8]>,
     deadline: Instant,
     place: Place,
     pub parsed: Parsed,
@@ -70,6 +73,7 @@ pub fn run(language: Language, source: &str, allowed: Duration) -> Option<(Parse
         spec: language.spec(),
         rules: language.rules(),
         source,
+        prepared: (language.spec().prepare)(source),
         deadline: Instant::now() + allowed,
         place: Place::default(),
         parsed: Parsed::default(),
@@ -109,7 +113,7 @@ impl<'s> Walk<'s> {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
         };
-        let bytes = self.source.as_bytes();
+        let bytes = &*self.prepared;
         parser.parse_with_options(
             &mut |at, _| bytes.get(at..).unwrap_or_default(),
             None,
