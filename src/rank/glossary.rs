@@ -3,8 +3,6 @@
 //! Code is named in English whatever its authors speak. Without this, such a prompt matches only
 //! the pages that are written in its language.
 
-use crate::index::terms::is_unspaced;
-
 /// Each entry is an English word, then its translations.
 const GLOSSARY: &str = "\
 search 搜索 搜尋 查找 検索 검색;login 登录 登入 ログイン 로그인;logout 登出 退出登录 ログアウト 로그아웃;\
@@ -49,9 +47,6 @@ test 测试 測試 テスト 테스트;docs 文档 ドキュメント 문서";
 /// The English for each word of `line` that the glossary has, with a space after each.
 pub(super) fn english(line: &str) -> String {
     let mut english = String::new();
-    if line.is_ascii() || !line.contains(is_unspaced) {
-        return english;
-    }
     let mut found: Vec<(usize, &str, &str)> = Vec::new();
     for (word, translations) in GLOSSARY.split(';').filter_map(|it| it.split_once(' ')) {
         let places = translations.split(' ').map(|it| (line.find(it), it));

@@ -66,8 +66,11 @@ pub(super) fn best<'a>(
     (order.first()).map(|best| (places.swap_remove(best.at), best.share))
 }
 
-pub(super) fn is_likely((_, share): &(Place, f32)) -> bool {
-    *share >= MIN_SHARE
+/// The opening of a long type speaks of all that the type does, so it matches by chance. It counts
+/// only if the prompt writes the type's name as a name.
+pub(super) fn is_likely((place, share): &(Place, f32)) -> bool {
+    let is_opening = *place.lines.end() < place.span.end;
+    *share >= MIN_SHARE && (!is_opening || place.values[F::NamedOther] > 0.5)
 }
 
 /// The definitions of `file` that match, in the file's order.

@@ -15,6 +15,8 @@ use crate::text;
 const MAX_TITLE_BYTES: usize = 240;
 const MAX_MENTIONS: usize = 60;
 const MAX_PHRASES: usize = 40;
+/// Each line is searched for every word of the glossary.
+const MAX_TRANSLATED_LINES: usize = 12;
 /// A prompt is about a test if it speaks of one within this many terms of its start.
 const OPENING_TERMS: usize = 3;
 
@@ -98,6 +100,7 @@ pub(super) struct Prompt {
     pub is_about_a_test: bool,
     /// The number of words as typed.
     pub length: usize,
+    translated: usize,
     word_at: FxHashMap<String, usize>,
     term_at: FxHashMap<Term, usize>,
     name_at: FxHashMap<Term, usize>,
@@ -178,7 +181,10 @@ impl Prompt {
             self.hyphenated(&rest, counts);
         }
         self.words_in(&rest, counts);
-        self.words_in(&glossary::english(&rest), counts);
+        if self.translated < MAX_TRANSLATED_LINES && rest.contains(terms::is_unspaced) {
+            self.translated += 1;
+            self.words_in(&glossary::english(&rest), counts);
+        }
     }
 
     /// A flag such as `--max-depth` is `max_depth` or `MaxDepth` in the code.

@@ -175,7 +175,10 @@ impl<'a> Situation<'a> {
         let chances = self.files.iter().zip(&clues).map(|(prospect, clues)| {
             let is_plain = is_best(prospect) && is_plain(top.share, clues);
             let chance = model.chance(clues).max(f32::from(is_plain) * PLAIN_CHANCE);
-            f32::from(chance >= least && !is_known(prospect)) * chance
+            let candidate = prospect.positions[0].map(|at| &self.prompt.candidates[at]);
+            let is_stray = !is_best(prospect)
+                && candidate.is_some_and(|it| it.values[Feature::SameLanguage] > 0.5);
+            f32::from(chance >= least && !is_stray && !is_known(prospect)) * chance
         });
         let named = super::best(chances.zip(0..), MAX_NAMED);
         Advice {

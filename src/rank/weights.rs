@@ -74,32 +74,32 @@ pub const FITTED: Model = Model {
         [ 0.00,  0.00], // test
     ]),
     needs: [
-        -5.28, // base
-        -0.55, // level
-         0.59, // strong_level
-         0.93, // path
+        -5.66, // base
+        -0.52, // level
+         0.53, // strong_level
+         1.07, // path
          0.29, // name
-         0.20, // definition_name
-         0.39, // defines
-         0.51, // strength
-         1.28, // reply_share
-         0.46, // reply_level
-         1.03, // better_level
-         0.43, // imported
-         1.00, // importer
-         0.73, // beside_best
-         1.15, // twin
-         2.18, // wanted_twin
+         0.16, // definition_name
+         0.46, // defines
+         0.46, // strength
+         0.61, // reply_share
+         0.56, // reply_level
+         1.39, // better_level
+         0.73, // imported
+         0.88, // importer
+         0.86, // beside_best
+         1.51, // twin
+         2.57, // wanted_twin
          1.05, // changed_with
-        -0.82, // lines
-         0.47, // test
-        -0.55, // docs
-         0.90, // opening
-        -0.89, // opened
-        -0.30, // names_files
-        -0.69, // length
-         0.32, // chatter
-         0.35, // unknown
-         0.38, // change
+        -0.83, // lines
+         0.31, // test
+        -0.92, // docs
+         0.93, // opening
+        -0.95, // opened
+        -0.23, // names_files
+        -0.48, // length
+         0.30, // chatter
+         0.27, // unknown
+         0.33, // change
     ],
 };

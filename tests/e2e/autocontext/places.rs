@@ -29,8 +29,11 @@ fn a_long_class_stands_for_the_lines_before_its_methods() {
     let methods = (0..100).map(|it| format!("    def step{it}(self):\n        pass\n"));
     let head = "class Warehouse:\n    shelves = 4\n\n";
     sandbox.write("shop/a.py", head.to_owned() + &methods.collect::<String>());
-    let line = first_line(&Frozen::new(sandbox), "a `Warehouse` needs more shelves");
+    let project = Frozen::new(sandbox);
+    let line = first_line(&project, "a `Warehouse` needs more shelves");
     assert_eq!(line, "shop/a.py:1-3 class Warehouse");
+    let line = first_line(&project, "add more warehouse shelves");
+    assert_eq!(line, "shop/a.py");
 }
 
 #[test]
