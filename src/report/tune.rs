@@ -41,7 +41,10 @@ pub fn page(report: &Report) -> Page {
                     .note(assumptions(report)),
             );
         }
-        rest = rest.notes(knee(report)).text(cache(&report.cache, plan));
+        rest = rest
+            .notes(knee(report))
+            .notes(instant_compact(plan))
+            .text(cache(&report.cache, plan));
     }
     let rest = rest.note(source::prices(&report.source));
     page.section(rest.notes(source::problems(&report.source)))
@@ -153,7 +156,7 @@ fn list(plan: &Plan) -> Vec<Section> {
         0 => sections.push(Section::new("").text(NOTHING)),
         1 => {}
         _ => sections.push(Section::new("").text(format!(
-            "Together they save {total}. They overlap, so that is modelled and not their sum."
+            "Together they save {total}. They affect each other, so that is modelled, and is not their sum."
         ))),
     }
     sections
@@ -223,6 +226,18 @@ fn assumptions(report: &Report) -> String {
         tokens(cost.reread_tokens),
         cost.extra_requests,
     )
+}
+
+/// What it is worth, where that is too little for the list.
+fn instant_compact(plan: &Plan) -> Option<String> {
+    let action = plan
+        .not_advised
+        .iter()
+        .find(|action| action.is_instant_compact())?;
+    Some(format!(
+        "instant-compact is not advised: it would have saved a further {}.",
+        saving(plan, action.usd, action.usd_at_model)
+    ))
 }
 
 fn knee(report: &Report) -> Option<String> {

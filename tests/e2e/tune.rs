@@ -44,7 +44,8 @@ fn the_model_matches_the_record_and_finds_a_cheaper_window() {
         &report["cache"]["one_hour_usd"],
         usd(&report["recorded_usd"]) + change / 1e6,
     );
-    insta::assert_snapshot!(sandbox.tare(&["tune", "logs"]));
+    let said = sandbox.tare(&["tune", "logs"]);
+    insta::assert_snapshot!(said.replace(sandbox.project.to_str().unwrap(), "PROJECT"));
 }
 
 #[test]
@@ -59,7 +60,7 @@ fn an_extra_compaction_pays_for_everything() {
     assert_eq!(report["curve"][0]["extra_compactions"], 1);
     let (read, write, output) = (0.3, 3.75, 15.0);
     let summary = 60_000.0 * read + (10_000.0 + 1500.0) * write + 6000.0 * output;
-    let rebuilt = 10_000.0 + 15_000.0 + report["assumptions"]["packet_tokens"].as_f64().unwrap();
+    let rebuilt = 10_000.0 + 15_000.0 + 2250.0;
     let recovered = rebuilt + 20_000.0 + 5.0 * 200.0;
     let extra_requests = 5.0 * (f64::midpoint(rebuilt, recovered) * read + 200.0 * output);
     let change = summary + recovered * write + extra_requests - 60_000.0 * read;

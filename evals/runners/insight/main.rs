@@ -59,7 +59,12 @@ impl Set {
             name: name.to_owned(),
             usage: report("usage")?,
             rot: report("rot")?,
-            replay: report("replay")?,
+            // Each set is one team's history, from which its start-up is chosen.
+            replay: if folders.len() == 1 {
+                report("replay")?
+            } else {
+                Value::Null
+            },
             tune: report("tune")?,
         };
         set.check(&Count::of(folders)?).context(name.to_owned())?;
@@ -106,23 +111,17 @@ impl Set {
         number(&self.tune["modelled_usd"]) / number(&self.tune["recorded_usd"]) - 1.0
     }
 
-    fn print_savings(&self) {
-        let (safe, lean) = (&self.replay["profiles"][0], &self.replay["profiles"][1]);
-        let is_startup = |part: &&Value| STARTUP_PARTS.iter().any(|name| part["name"] == *name);
-        let startup = items(&safe["parts"]).iter().filter(is_startup);
-        let startup: f64 = startup.map(|part| number(&part["net_usd"])).sum();
+    fn print_startup(&self) {
+        let mut holders = items(&self.usage["context"]["holders"]).iter();
+        let startup = holders
+            .find(|holder| holder["kind"] == "startup")
+            .unwrap_or(&Value::Null);
+        let share = number(&startup["usd"]) / number(&self.usage["totals"]["usd"]);
+        let mean = number(&startup["tokens"]) / items(&self.usage["conversations"]).len() as f64;
         println!(
-            "| {} | {} | ${:.0} | {:+.2}% | {} | {} | {} | {} | {} of {} |",
-            self.name,
-            self.usage["totals"]["requests"],
-            number(&self.tune["recorded_usd"]),
-            self.model_error() * 100.0,
-            percent(&(startup / number(&self.replay["recorded_usd"])).into(), 1),
-            percent(&safe["net_share"], 1),
-            percent(&lean["net_share"], 1),
-            percent(&safe["share_quartiles"]["median"], 1),
-            safe["conversations_with_a_loss"],
-            self.replay["conversations"],
+            "\nStart-up is {:.1}% of the cost at a mean of {mean:.0} tokens: {:.2}% for each 1,000.",
+            share * 100.0,
+            share * 100.0 / mean * 1000.0
         );
     }
 
@@ -214,6 +213,30 @@ impl Set {
     }
 }
 
+/// What `replay` finds in some sets together.
+fn print_savings(name: &str, sets: &[Set]) {
+    let sum = |of: &dyn Fn(&Set) -> f64| sets.iter().map(of).sum::<f64>();
+    let recorded = sum(&|set| number(&set.tune["recorded_usd"]));
+    let replayed = sum(&|set| number(&set.replay["recorded_usd"]));
+    let profile = |index: usize, key: &str| sum(&|set| number(&set.replay["profiles"][index][key]));
+    let startup = sum(&|set| {
+        let parts = items(&set.replay["profiles"][0]["parts"]).iter();
+        let own = parts.filter(|part| STARTUP_PARTS.iter().any(|name| part["name"] == *name));
+        own.map(|part| number(&part["net_usd"])).sum()
+    });
+    let shares = [startup, profile(0, "net_usd"), profile(1, "net_usd")];
+    println!(
+        "| {name} | {} | ${recorded:.0} | {:+.2}% | {} | {} of {} |",
+        sum(&|set| number(&set.usage["totals"]["requests"])),
+        (sum(&|set| number(&set.tune["modelled_usd"])) / recorded - 1.0) * 100.0,
+        shares
+            .map(|usd| percent(&(usd / replayed).into(), 2))
+            .join(" | "),
+        profile(0, "conversations_with_a_loss"),
+        sum(&|set| number(&set.replay["conversations"])),
+    );
+}
+
 fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
@@ -253,9 +276,16 @@ fn main() -> Result<()> {
     }
     println!("Requests, steps and tokens equal the independent count.");
     print_heading(
-        "Set | Requests | Recorded | Model's error | `startup` | All parts | With `lean` | Median conversation | Net losses",
+        "Set | Requests | Recorded | Model's error | `startup` | All parts | With `lean` | Conversations with a net loss",
     );
-    sets.iter().for_each(Set::print_savings);
+    let apart = &sets[..folders.len()];
+    apart
+        .iter()
+        .for_each(|set| print_savings(&set.name, std::slice::from_ref(set)));
+    if apart.len() > 1 {
+        print_savings("all", apart);
+    }
+    sets.last().into_iter().for_each(Set::print_startup);
     print_heading(
         "Set | Under today's settings | Best window | Its saving | `instant-compact` | `startup` | Cache lifetime | Together | At the default model's prices",
     );

@@ -17,6 +17,7 @@ const MIN_TRIMMING: f64 = 0.001;
 const MIN_CONVERSATIONS: usize = 3;
 const SEED: u64 = 1;
 const WINDOW: &str = "window";
+const INSTANT_COMPACT: &str = "instant-compact";
 
 #[derive(Clone, Copy)]
 enum Change<'a> {
@@ -77,6 +78,10 @@ impl Action {
     pub fn is_window(&self) -> bool {
         self.name == WINDOW
     }
+
+    pub fn is_instant_compact(&self) -> bool {
+        self.name == INSTANT_COMPACT
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -90,6 +95,8 @@ pub struct Plan {
     pub current_usd_at_model: f64,
     /// Dearest first.
     pub actions: Vec<Action>,
+    /// What was priced and is not worth doing, each with what it would have added to the others.
+    pub not_advised: Vec<Action>,
     /// What all the actions save, modelled together.
     pub total_usd: f64,
     pub total_usd_at_model: f64,
@@ -133,6 +140,7 @@ impl Plan {
             current_compacts_at: what_if.point(&what_if.today.knobs),
             current_usd_at_model: what_if.usd(&current.repriced()),
             actions: Vec::new(),
+            not_advised: Vec::new(),
             total_usd: 0.0,
             total_usd_at_model: 0.0,
             requests,
@@ -207,20 +215,26 @@ impl Plan {
             let together = change.to(&chosen);
             let new_cost = costs(&together);
             let added = less(cost, new_cost);
-            let saving = match is_worth(alone) {
-                true if added[0] > 0.0 && added[1] >= 0.0 => alone,
-                false if is_worth(added) && !matches!(change, Change::Window(_)) => added,
-                _ => continue,
+            let is_advised = match is_worth(alone) {
+                true => added[0] > 0.0 && added[1] >= 0.0,
+                false => is_worth(added) && !matches!(change, Change::Window(_)),
             };
-            (chosen, cost) = (together, new_cost);
-            self.actions.push(Action {
+            let needs_others = !is_advised || !is_worth(alone);
+            let saving = if needs_others { added } else { alone };
+            let action = Action {
                 usd: saving[0],
                 share: stats::share(saving[0], today[0]),
                 usd_at_model: saving[1],
                 share_at_model: stats::share(saving[1], today[1]),
-                needs_others: !is_worth(alone),
+                needs_others,
                 ..describe(change, what_if, apply)
-            });
+            };
+            if is_advised {
+                (chosen, cost) = (together, new_cost);
+                self.actions.push(action);
+            } else {
+                self.not_advised.push(action);
+            }
         }
         self.actions.sort_by(|a, b| b.usd.total_cmp(&a.usd));
         [self.total_usd, self.total_usd_at_model] = less(today, cost);
@@ -302,7 +316,7 @@ fn describe(change: Change, what_if: &WhatIf, apply: Option<&str>) -> Action {
             )
         },
         Change::InstantCompact => action(
-            "instant-compact",
+            INSTANT_COMPACT,
             "Compact with a record in place of the model's summary",
             &format!(
                 "derived, assuming that the agent reads {:.0}% as much again as after a summary",

@@ -16,6 +16,8 @@ use crate::startup::replay::Outcome;
 
 /// A packet's budget is in cl100k tokens, and the model's own are smaller.
 const PACKET_TOKENS_PER_BUDGET: f64 = 1.5;
+/// About what a packet comes to by the time of a compaction, where its budget allows.
+const USUAL_PACKET_TOKENS: usize = 1500;
 /// About the size of a schema that tool search loads.
 const LOADED_TOOL_TOKENS: f64 = 700.0;
 /// The ledger's items of the `startup` part.
@@ -72,7 +74,8 @@ pub struct WhatIf<'a> {
 
 impl<'a> WhatIf<'a> {
     pub fn new(history: &'a History, today: &'a Today) -> Self {
-        let packet_tokens = today.config.resume_budget as f64 * PACKET_TOKENS_PER_BUDGET;
+        let packet = today.config.resume_budget.min(USUAL_PACKET_TOKENS);
+        let packet_tokens = packet as f64 * PACKET_TOKENS_PER_BUDGET;
         Self {
             history,
             today,
