@@ -2,6 +2,8 @@
 
 use serde_json::json;
 
+use tare::resume::Work;
+
 use crate::{assert_holds, opened, packet};
 
 #[test]
@@ -100,4 +102,36 @@ fn no_amount_of_pasted_text_pushes_the_state_out() {
         "after #17, it last said: Reading the review.",
     ];
     assert_holds(&packet(&transcript), &state);
+}
+
+#[test]
+fn a_failed_check_says_where_and_a_report_is_the_last_that_ended_a_turn() {
+    let code = format!("```go\n{}```", "x := 1\n".repeat(99));
+    let mut transcript = opened("Fix it.");
+    transcript
+        .say(&format!("It could be:\n{code}\nShall I?"))
+        .prompt("Do that, and lint it afterwards.")
+        .error(
+            "Bash",
+            json!({"command": "mise run lint"}),
+            "Exit code 1\na.go:3:1: unused x\n1 issues:",
+        )
+        .say("\n\n")
+        .say("Now the fix:");
+    let state = [
+        "a.go:3:1: unused x | 1 issues:",
+        "after #1: It could be: [code] / Shall I?\n",
+        "last said: Now the fix:",
+    ];
+    assert_holds(&packet(&transcript), &state);
+}
+
+#[test]
+fn a_greeting_is_nothing_to_resume() {
+    let is_empty = |prompt| {
+        Work::read_from(opened(prompt).text.as_bytes())
+            .unwrap()
+            .is_empty()
+    };
+    assert!(is_empty("Hello!") && !is_empty("fix it") && !is_empty("修复"));
 }

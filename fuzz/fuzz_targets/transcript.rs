@@ -34,7 +34,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     recorder.read_from(bytes).unwrap();
     recorder.record(&record::Setting::default());
     transcript::latest(&path).unwrap();
-    transcript::touched_files(&path).unwrap();
     if let Ok(Some(packet)) = resume::after_compaction(project, "id", &path, &Config::default()) {
         assert!(packet.chars().count() <= 10_000);
     }

@@ -17,7 +17,7 @@
 //!   caller that reads several files tells them apart by `id`.
 //! - No threads and no regular expressions: hooks use all of this.
 //!
-//! [`latest`] and [`touched_files`] look only at a bounded tail. [`find`], [`subagent_files`] and
+//! [`latest`] looks only at a bounded tail. [`find`], [`subagent_files`] and
 //! [`newest`] locate files.
 
 mod event;
@@ -52,7 +52,7 @@ pub use find::{find, parent_transcript, project_folder, subagent_files};
 pub use result::{Outcome, ToolResult};
 pub(crate) use result::{is_report, without_reminder};
 pub(crate) use tail::Latest;
-pub use tail::{latest, touched_files};
+pub use tail::latest;
 pub(crate) use text::OwnedText;
 pub use text::Text;
 pub(crate) use tool::Todo;

@@ -371,13 +371,11 @@ fn the_tail_knows_of_compactions_and_skips_subagents() {
         (321, 100)
     );
     assert_eq!((found.time, found.compaction), (Some(1500), None));
-    assert_eq!(touched_files(file.path()).unwrap(), ["/b", "/a"]);
 
     rows.push(boundary());
     fs::write(&file, lines(&rows)).unwrap();
     let compaction = latest(file.path()).unwrap().unwrap().compaction;
     assert_eq!(compaction.unwrap().tokens_after, Some(40));
-    assert!(touched_files(file.path()).unwrap().is_empty());
 }
 
 #[test]

@@ -56,6 +56,15 @@ impl<'a> Text<'a> {
         self.first().starts_with(start.as_bytes())
     }
 
+    /// As [`Self::starts_with`].
+    pub(crate) fn ends_with(self, end: &str) -> bool {
+        (self.parts().last()).is_some_and(|body| body.ends_with(end.as_bytes()))
+    }
+
+    pub(crate) fn is_blank(self) -> bool {
+        self.parts().all(|body| trim_start(body).is_empty())
+    }
+
     /// `part` must be ASCII with no quote, backslash or control character.
     pub fn contains(self, part: &str) -> bool {
         match self {
@@ -134,6 +143,13 @@ impl From<&str> for OwnedText {
     fn from(text: &str) -> Self {
         Self(text.replace('\\', "\\\\").into_bytes().into())
     }
+}
+
+pub(super) fn trim_start(mut body: &[u8]) -> &[u8] {
+    while let [b' ', rest @ ..] | [b'\\', b'n' | b'r' | b't', rest @ ..] = body {
+        body = rest;
+    }
+    body
 }
 
 /// `serde_json` refuses half a surrogate pair, which the client writes when it cuts text short.

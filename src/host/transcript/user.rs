@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::event::{Command, Event, Injected, Origin, Prompt, Row};
-use super::text::Text;
+use super::text::{Text, trim_start};
 
 const SKILL: &str = "Base directory for this skill:";
 /// How the client's own messages begin.
@@ -169,11 +169,4 @@ impl Text<'_> {
 fn between<'a>(body: &'a [u8], open: &[u8], close: &[u8]) -> Option<&'a [u8]> {
     let rest = &body[memmem::find(body, open)? + open.len()..];
     Some(&rest[..memmem::find(rest, close)?])
-}
-
-fn trim_start(mut body: &[u8]) -> &[u8] {
-    while let [b' ', rest @ ..] | [b'\\', b'n' | b'r' | b't', rest @ ..] = body {
-        body = rest;
-    }
-    body
 }

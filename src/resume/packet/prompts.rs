@@ -184,7 +184,13 @@ impl<'a> Prompt<'a> {
         let is_plan = *voice == Voice::Plan || handed_over.is_some();
         let typed = handed_over.as_deref().unwrap_or(typed).trim();
         let plain = terminal::strip_escapes(typed).replace("\r\n", "\n");
-        let (abridged, pastes) = paste::abridge(&plain.replace('\r', "\n"));
+        let plain = plain.replace('\r', "\n");
+        // A plan's code and tables are its substance.
+        let (abridged, pastes) = if is_plan {
+            (plain, 0)
+        } else {
+            paste::abridge(&plain)
+        };
         let (text, is_cut) = both_ends(&abridged);
         let text = set_apart(&text::printable(&mask(&text)));
         let mut start = 0;

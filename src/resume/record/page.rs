@@ -52,14 +52,13 @@ struct Page<'a, 'w> {
 }
 
 pub(super) fn write(recorder: &Recorder, setting: &Setting) -> String {
-    let skills = recorder
-        .items
-        .iter()
-        .enumerate()
-        .filter_map(|(at, item)| match item {
-            Item::Skill { name, .. } => Some((name.as_str(), at)),
+    let skills = recorder.work.entries().filter_map(|entry| match entry {
+        Entry::Mark(at) => match &recorder.items[*at] {
+            Item::Skill { name, .. } => Some((name.as_str(), *at)),
             _ => None,
-        });
+        },
+        _ => None,
+    });
     let mut page = Page {
         recorder,
         setting,

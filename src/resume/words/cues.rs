@@ -30,7 +30,7 @@ const PHRASES: [(Cue, &str); 4] = [
         ^ correction|no longer|you can now|you may now|\
         nunca|siempre|sempre|jamais|toujours|niemals|nie|immer|mai|nooit|altijd|nigdy|zawsze|asla|\
         никогда|всегда|запомни"),
-    (Cue::Decision, "^ decision|decision is|^ decided|i decided|we decided|ive decided|weve decided|\
+    (Cue::Decision, "^ decision ^|decision is|^ decided|i decided|we decided|ive decided|weve decided|\
         have decided|^ going with|im going with|ill go with|well go with|will go with|i went with|\
         i chose|we chose|ive chosen|settled on|opted for|opted to|we agreed|^ sticking with"),
     (Cue::DeadEnd, "didnt work|did not work|didnt help|did not help|didnt fix|did not fix|i tried|\
@@ -76,7 +76,7 @@ pub(in crate::resume) fn of(sentence: &str) -> Vec<Cue> {
             }
         }
     }
-    spaced.push(' ');
+    spaced += " ^ ";
     let hits = matcher.find_overlapping_iter(&spaced);
     hits.map(|hit| cues[hit.pattern()]).collect()
 }
@@ -112,7 +112,7 @@ mod tests {
     fn only_what_was_really_decided_or_tried_is_reported() {
         let said = "Looked around. I’ve decided to keep SQLite. Should I say we decided on Redis?\n\
             If we decided to shard, it would hurt. The mutex didn't work: it deadlocks.\n\
-            ```\n// Decision: not prose\n```\nIt stays undecided.\n## Decision\n\nAdd the index";
+            ```\n// Decision: not prose\n```\nIt stays undecided.\n## Decision matrix\n## Decision\n\nAdd the index";
         let expected = [
             (Cue::Decision, "I’ve decided to keep SQLite. "),
             (Cue::DeadEnd, "The mutex didn't work: it deadlocks. "),

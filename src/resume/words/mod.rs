@@ -29,6 +29,17 @@ pub(super) fn quote(text: &str, bytes: usize) -> String {
 
 /// As [`quote`], for the end of what the agent said: as many whole sentences as fit.
 pub(super) fn ending(said: &str, bytes: usize) -> String {
+    /// Longer code would crowd out the words, and reads badly on one line.
+    const CODE_BYTES: usize = 160;
+    let parts = said
+        .split("```")
+        .enumerate()
+        .map(|(at, part)| match at % 2 {
+            0 => part,
+            _ if part.len() > CODE_BYTES => "[code]",
+            _ => part.split_once('\n').map_or(part, |(_, code)| code),
+        });
+    let said: String = parts.collect();
     let near = tail(said.trim_end(), bytes + MASK_REACH);
     let masked = mask(near).replace("**", "");
     let mut sentences = sentences::split(&masked);

@@ -1,4 +1,4 @@
-//! Which words are too common to match a note by.
+//! Which words say nothing about a subject.
 
 /// Words that say nothing about a subject. Sorted.
 #[rustfmt::skip]
@@ -24,6 +24,22 @@ const COMMON: &[&str] = &[
 /// Whether a word in lower case says nothing about a subject.
 pub(in crate::resume) fn is_common(word: &str) -> bool {
     COMMON.binary_search(&word).is_ok()
+}
+
+/// Words that agree, greet or prod, and ask for nothing new.
+const ASSENT: &str = "ahead all alright and continue cool correct do done exactly fine go going good \
+    great hello hey hi it keep lets lgtm looks next nice no nope now ok okay on perfect please \
+    proceed right sounds sure thank thanks that then this y yea yeah yep yes you yup carry again";
+
+/// Whether `prompt` has only such words.
+pub(in crate::resume) fn is_small_talk(prompt: &str) -> bool {
+    let is_assent = |word: &str| {
+        ASSENT
+            .split(' ')
+            .any(|known| known.eq_ignore_ascii_case(word))
+    };
+    let mut words = prompt.split(|c: char| !c.is_alphanumeric());
+    words.all(|word| word.is_empty() || is_assent(word))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@
 
 use super::{Entry, Recent, Ticket, Work};
 use crate::host::transcript::ToolResult;
-use crate::output::{reports_failure, terminal};
+use crate::output::{reports_failure, split_place, terminal};
 use crate::resume::words::quote;
 use crate::{shell, text};
 
@@ -67,6 +67,16 @@ impl Run {
         }
         let mut chosen: Vec<usize> = troubled.iter().copied().take(trouble).collect();
         let left_out = troubled.len() - chosen.len();
+        // Linters and Go's tests say what is wrong in lines that only name a place.
+        if self.exit_code != Some(0) || !troubled.is_empty() {
+            let is_new_place =
+                |at: &usize| split_place(lines[*at]).is_some() && !troubled.contains(at);
+            chosen.extend(
+                (0..lines.len())
+                    .filter(is_new_place)
+                    .take(trouble - chosen.len()),
+            );
+        }
         let pass = lines.iter().rposition(|line| is_pass(line));
         chosen.extend(pass.filter(|_| troubled.is_empty()));
         chosen.extend(lines.iter().rposition(|line| is_totals(line)));
@@ -105,8 +115,10 @@ impl Run {
 
     fn runs_tests(&self) -> bool {
         let marks = ["test", "jest", "spec", "mocha", "phpunit", "tox"];
-        let is_test = |check: &String| marks.iter().any(|mark| check.contains(mark));
-        shell::checks(&self.command).iter().any(is_test)
+        let checks = shell::checks(&self.command);
+        let words = checks.iter().flat_map(|check| check.split(' ').take(4));
+        let mut names = words.filter(|word| !word.contains('='));
+        names.any(|name| marks.iter().any(|mark| name.contains(mark)))
     }
 }
 

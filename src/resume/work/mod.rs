@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 
+use super::words::vocabulary::is_small_talk;
 use crate::host::transcript::{self, Event, Origin, OwnedText, Row, Stats, Step};
 use calls::Pending;
 pub(super) use commands::{Run, failed_commands, is_totals, last_checks, without_cd};
@@ -189,9 +190,12 @@ impl Work {
         self.last_reply = None;
     }
 
-    /// Whether there is nothing to resume.
+    /// Whether there is nothing to resume. A greeting after `/clear` starts no work.
     pub fn is_empty(&self) -> bool {
-        let is_work = |entry: &Entry| matches!(entry, Entry::User(..) | Entry::Edited { .. });
+        let is_work = |entry: &Entry| match entry {
+            Entry::User(_, said) => self.prompt(*said).is_none_or(|said| !is_small_talk(&said)),
+            _ => matches!(entry, Entry::Edited { .. }),
+        };
         !self.entries().any(is_work) && open_tasks(self).is_empty()
     }
 
@@ -255,13 +259,12 @@ impl Work {
                 }
             }
             Event::Request(_) => self.note_branch(row),
-            Event::Text(text) if !text.is_empty() => {
+            Event::Text(text) if !text.is_blank() => {
+                // A colon introduces a call, which may not be on disk yet.
+                let ends_turn = !text.ends_with(":");
                 let text = self.replies.push(text.into());
                 self.last_reply = Some(self.entries.len());
-                self.push(Entry::Agent {
-                    text,
-                    ends_turn: true,
-                });
+                self.push(Entry::Agent { text, ends_turn });
             }
             _ => self.see_tools(row, event, true),
         }
