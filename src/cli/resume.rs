@@ -66,8 +66,14 @@ pub fn run(args: Args) -> Result<()> {
             covered: 0,
             kept: &[],
         };
+        let text = record::make(&source, |_| true)?
+            .map(|record| record.text)
+            .unwrap_or_default();
+        if !args.json {
+            return print::text(&text);
+        }
         (
-            serde_json::to_value(record::make(&source, |_| true)?)?,
+            serde_json::json!({"text": text, "tokens": crate::tokens::estimate(&text)}),
             transcript,
         )
     } else {

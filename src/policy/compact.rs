@@ -11,6 +11,7 @@ use crate::ledger::{Entry, Item};
 use crate::resume::budget::Budget;
 use crate::resume::record::{self, Record, Source};
 use crate::state::Memory;
+use crate::tokens;
 
 /// The list that tells the start after a compaction that a record is there, and no packet is needed.
 /// If the client makes its own summary after all, it is emptied with the others before that.
@@ -51,7 +52,7 @@ pub fn answer(
     };
     let fits = |record: &Record| {
         record::fits(
-            billed(record.tokens) + kept_tokens,
+            billed(tokens::estimate(&record.text)) + kept_tokens,
             record.startup_tokens,
             point,
         )
@@ -61,7 +62,7 @@ pub fn answer(
     };
     memory.remember(ANSWERED, "yes");
     // What the summary would have cost and held is not known, so none of it is credited.
-    entries.push(Entry::new(Item::Record, 0, record.tokens));
+    entries.push(Entry::new(Item::Record, 0, tokens::estimate(&record.text)));
     Ok(Some(kept.around(&record.text)))
 }
 

@@ -33,6 +33,10 @@ pub(crate) fn mask(text: &str) -> String {
     let mut spans = private_keys(text);
     let mut previous = "";
     for word in words(text) {
+        if word.len() < 3 {
+            previous = &text[word];
+            continue;
+        }
         let bare = text[word.clone()].trim_end_matches('.');
         if bare.len() >= SHORTEST_TOKEN && has_known_shape(bare) {
             spans.push(word.start..word.start + bare.len());

@@ -14,9 +14,35 @@ pub(super) struct Lineage {
     /// Between a compaction and its summary or the next request, where a mod's copies are.
     pub is_compacting: bool,
     /// The step that each row is part of, by the hash of its id.
-    steps: FxHashMap<u64, Step>,
-    /// The rows so far, by the hashes of their content with and without their id.
+    steps: Log<Step>,
+    /// The rows so far, by the hash of their id and content.
     seen: FxHashSet<u64>,
+    /// The same by their content alone.
+    contents: Log<()>,
+}
+
+/// A map that is cheap to add to and to ask about its latest key. It is indexed only when another
+/// key is asked for, which most transcripts never do.
+#[derive(Default)]
+struct Log<V> {
+    unindexed: Vec<(u64, V)>,
+    indexed: FxHashMap<u64, V>,
+}
+
+impl<V: Copy> Log<V> {
+    fn add(&mut self, key: u64, value: V) {
+        self.unindexed.push((key, value));
+    }
+
+    fn get(&mut self, key: u64) -> Option<V> {
+        match self.unindexed.last() {
+            Some(&(latest, value)) if latest == key => Some(value),
+            _ => {
+                self.indexed.extend(self.unindexed.drain(..));
+                self.indexed.get(&key).copied()
+            }
+        }
+    }
 }
 
 /// A row's part in the conversation.
@@ -46,12 +72,17 @@ impl Lineage {
         let is_rewritten = !self.seen.insert(xxh3_64_with_seed(id.0, content));
         let is_copy = original.is_some() && self.step_of(id.body()).is_some();
         // Responses are told apart by their own id.
-        let is_alike = record.kind != b"assistant" && !self.seen.insert(content);
-        is_rewritten || is_copy || (is_alike && self.is_compacting)
+        let mut is_alike = false;
+        if record.kind != b"assistant" {
+            let may_be_copy = self.is_compacting && !record.is_summary;
+            is_alike = may_be_copy && self.contents.get(content).is_some();
+            self.contents.add(content, ());
+        }
+        is_rewritten || is_copy || is_alike
     }
 
-    pub fn step_of(&self, id: &[u8]) -> Option<Step> {
-        self.steps.get(&xxh3_64(id)).copied()
+    pub fn step_of(&mut self, id: &[u8]) -> Option<Step> {
+        self.steps.get(xxh3_64(id))
     }
 
     /// Places a row of the main thread. Gives the step that it goes back to, if it does.
@@ -68,14 +99,16 @@ impl Lineage {
         self.step += Step::from(is_step);
         if record.uuid.exists() {
             let step = if is_step { self.step } else { parent };
-            self.steps.insert(xxh3_64(record.uuid.body()), step);
+            self.steps.add(xxh3_64(record.uuid.body()), step);
         }
         (is_step && parent != latest).then_some(parent)
     }
 
     /// Places a repeated row. One with its old id keeps its old place.
     pub fn place_repeat(&mut self, record: &Record) {
-        (self.steps.entry(xxh3_64(record.uuid.body()))).or_insert(self.step);
+        if self.step_of(record.uuid.body()).is_none() {
+            self.steps.add(xxh3_64(record.uuid.body()), self.step);
+        }
     }
 }
 

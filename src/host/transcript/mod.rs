@@ -94,7 +94,7 @@ pub(crate) fn read_history(
     history: &[&str],
     mut visit: impl FnMut(&Row, Event),
 ) -> io::Result<(Stats, usize)> {
-    let stream = pump(&mut File::open(path)?, &mut visit)?;
+    let mut stream = pump(&mut File::open(path)?, &mut visit)?;
     Ok((stream.stats, stream.end_with(history, &mut visit)))
 }
 

@@ -76,7 +76,7 @@ impl Stream {
     }
 
     /// Goes back to the last row of `history` that the file has. Gives how many rows that makes.
-    pub fn end_with(&self, history: &[&str], visit: Visit) -> usize {
+    pub fn end_with(&mut self, history: &[&str], visit: Visit) -> usize {
         let known = |(at, id): (usize, &&str)| Some((at, self.lineage.step_of(id.as_bytes())?));
         let Some((at, parent)) = history.iter().enumerate().rev().find_map(known) else {
             return 0;

@@ -17,7 +17,6 @@ use anyhow::{Context, Result};
 use super::notes::Note;
 use super::work::{Entry, Work};
 use crate::host::transcript::{self, Event, Injected, OwnedText, Row, Text};
-use crate::tokens;
 use calls::Calls;
 pub use names::{MAX_NAMES, names};
 pub use saved::restore_results;
@@ -49,13 +48,9 @@ pub fn fits(record_tokens: u64, startup_tokens: u64, compaction_point: u64) -> b
     record_tokens <= compaction_point.saturating_sub(startup_tokens) / 2
 }
 
-#[derive(Debug, serde::Serialize)]
 pub struct Record {
     pub text: String,
-    /// An estimate.
-    pub tokens: usize,
     /// The size of the conversation's first request.
-    #[serde(skip)]
     pub startup_tokens: u64,
 }
 
@@ -131,10 +126,8 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn record(&self, setting: &Setting) -> Record {
-        let text = page::write(self, setting);
         Record {
-            tokens: tokens::estimate(&text),
-            text,
+            text: page::write(self, setting),
             startup_tokens: self.startup_tokens.unwrap_or(0),
         }
     }

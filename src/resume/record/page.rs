@@ -274,13 +274,14 @@ impl<'a> Page<'a, '_> {
                 lists.push((place, names.join(" ")));
             }
         }
-        let added: usize = lists.iter().map(|(_, list)| list.len() + 2).sum();
-        let (mut text, mut copied) = (String::with_capacity(self.text.len() + added), 0);
+        let (mut text, mut copied) = (self.text, 0);
+        let start = lists.last().map_or(text.len(), |(place, _)| *place);
+        let rest = text.split_off(start);
         for (place, list) in lists.iter().rev() {
-            text.extend([&self.text[copied..*place], ": ", list]);
-            copied = *place;
+            text.extend([&rest[copied..place - start], ": ", list]);
+            copied = place - start;
         }
-        text + &self.text[copied..]
+        text + &rest[copied..]
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Entry, Recent, Ticket, Work};
 use crate::host::transcript::ToolResult;
 use crate::output::{reports_failure, split_place, terminal};
 use crate::resume::words::quote;
-use crate::{shell, text};
+use crate::shell;
 
 const MAX_FAILED: usize = 3;
 /// A failure this many commands ago has been dealt with or given up.
@@ -17,30 +17,27 @@ const MAX_LINE_BYTES: usize = 140;
 const MAX_TROUBLE_LINES: usize = 3;
 
 pub(in crate::resume) struct Run {
-    /// Whole for a test or a build, and otherwise its start.
     command: String,
     /// `None` where the client said only that it failed.
     exit_code: Option<i32>,
-    is_check: bool,
-    output: Option<Ticket>,
+    output: Ticket,
 }
 
 impl Run {
     pub(super) fn of(command: String, result: &ToolResult, outputs: &mut Recent) -> Self {
-        let is_check = !shell::checks(&command).is_empty();
         Self {
-            command: match is_check {
-                true => command,
-                false => text::head(without_cd(&command), 4 * MAX_COMMAND_BYTES).into(),
-            },
+            command,
             exit_code: if result.is_error {
                 result.exit_code()
             } else {
                 Some(0)
             },
-            is_check,
-            output: (is_check || result.is_error).then(|| outputs.push(result.text.into())),
+            output: outputs.push(result.text.into()),
         }
+    }
+
+    fn is_check(&self) -> bool {
+        !shell::checks(&self.command).is_empty()
     }
 
     /// The command, its exit code, and up to `trouble` lines that name a failure beside the totals.
@@ -54,7 +51,8 @@ impl Run {
                 && !line.ends_with("[no test files]")
                 && !line.ends_with("persisted-output>")
         };
-        let output = self.output.and_then(|ticket| work.outputs.get(ticket));
+        let output = work.outputs.get(self.output);
+        let is_forgotten = output.is_none();
         let output = terminal::strip_escapes(&output.unwrap_or_default());
         let lines: Vec<&str> = output.lines().map(str::trim).filter(is_own).collect();
         let mut troubled: Vec<usize> = (0..lines.len())
@@ -89,6 +87,7 @@ impl Run {
         let mut text = format!("`{}` ", quote(&self.shown(), MAX_COMMAND_BYTES));
         text += &match self.exit_code {
             Some(0) if !shell::hides_exit_code(&self.command) => "exited 0".into(),
+            Some(0) if is_forgotten => "(exit code hidden) ran".into(),
             Some(0) if chosen.is_empty() => "(exit code hidden) printed no failure".into(),
             Some(0) => "(exit code hidden) printed".into(),
             Some(code) => format!("exited {code}"),
@@ -128,7 +127,7 @@ pub(in crate::resume) fn last_checks(work: &Work) -> Vec<String> {
     const MAX_CHECKS: usize = 8;
     let mut is_stale = false;
     let mut checks = work.entries().rev().filter_map(|entry| match entry {
-        Entry::Ran(run) if run.is_check => Some((run, is_stale)),
+        Entry::Ran(run) if run.is_check() => Some((run, is_stale)),
         Entry::Edited { is_main, .. } => {
             is_stale |= is_main;
             None
@@ -163,7 +162,7 @@ pub(in crate::resume) fn failed_commands(work: &Work) -> Vec<String> {
     let runs: Vec<&Run> = runs.take(FAILURE_LIFE).collect();
     let stands = |&(at, run): &(usize, &&Run)| {
         let is_retry = |later: &&Run| opening(&later.command).eq(opening(&run.command));
-        run.exit_code != Some(0) && !run.is_check && !runs[..at].iter().any(is_retry)
+        run.exit_code != Some(0) && !run.is_check() && !runs[..at].iter().any(is_retry)
     };
     let failed = runs.iter().enumerate().filter(stands).take(MAX_FAILED);
     failed.map(|(_, run)| run.describe(work, 1)).collect()

@@ -38,7 +38,7 @@ pub struct Work {
     entries: Vec<(Step, Entry)>,
     prompts: Recent,
     replies: Recent,
-    /// Of tests, builds and failed commands.
+    /// Of commands.
     outputs: Recent,
     /// The folder that paths are given from.
     root: Option<PathBuf>,
