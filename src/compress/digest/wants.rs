@@ -236,12 +236,18 @@ fn is_source(line: &Line) -> bool {
 }
 
 /// The nearby line with the place of message `at`: just below it, or its trace's last frame.
+/// For a diagnostic, which has its place, the line with the rest of its message.
 fn place_of(lines: &[Line], at: usize) -> Option<usize> {
     let has_place = |&at: &usize| {
         let body = lines[at].body();
         scan::find_place(body).is_some() || body.contains("\", line ")
     };
-    if lines[at].role == Role::Diagnostic || has_place(&at) {
+    if lines[at].role == Role::Diagnostic {
+        // Some linters give only a code beside the place, and the message below it.
+        let is_message = |line: &Line| line.role == Role::Body && line.body().contains(' ');
+        return lines.get(at + 1).is_some_and(is_message).then_some(at + 1);
+    }
+    if has_place(&at) {
         return None;
     }
     let is_own = |&below: &usize| lines[below].is_inside() && !lines[below].body().is_empty();
