@@ -25,5 +25,5 @@ status=0
 "$root/bin/tare" doctor || status=$?
 echo
 echo "tare works from your next conversation on; 'tare savings' then shows what it saved."
-echo "The largest saving is an earlier compaction: 'tare tune' finds the cheapest point in your own history."
+echo "'tare tune' lists what else would lower your bill, from your own history."
 exit "$status"

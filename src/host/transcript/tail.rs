@@ -12,13 +12,11 @@ use memchr::memrchr;
 use super::event::{Compaction, Usage};
 use super::json::Cursor;
 use super::record::{Parsed, Record};
-use super::tool::Call;
 
 /// A request is nearly always in the first read; the limit allows for a few huge results after it.
 const FIRST_READ_BYTES: usize = 16 << 10;
 const LATER_READ_BYTES: usize = 64 << 10;
 const LATEST_LIMIT_BYTES: u64 = 16 << 20;
-const TOUCHED_LIMIT_BYTES: u64 = 4 << 20;
 
 /// The main thread's latest request.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,32 +51,6 @@ pub fn latest(path: &Path) -> io::Result<Option<Latest>> {
         ControlFlow::Continue(())
     })?;
     Ok(latest)
-}
-
-/// The files that the main thread has read or edited since the last compaction, newest first and
-/// as the agent spelled them (absolute, as a rule). Only the last 4 MB are looked at.
-pub fn touched_files(path: &Path) -> io::Result<Vec<String>> {
-    let mut files: Vec<String> = Vec::new();
-    main_records_backwards(path, TOUCHED_LIMIT_BYTES, "_path\"", |record| {
-        if record.is_compaction() {
-            return ControlFlow::Break(());
-        }
-        for block in record.message.blocks.iter().rev() {
-            let call = Call {
-                id: "",
-                name: block.name.word(),
-                input: block.body,
-            };
-            if let Some(file) = call
-                .file()
-                .filter(|file| !files.iter().any(|seen| seen == file))
-            {
-                files.push(file.into_owned());
-            }
-        }
-        ControlFlow::Continue(())
-    })?;
-    Ok(files)
 }
 
 /// The main thread's records, last first, from lines that hold `mark` or a compaction.
