@@ -25,13 +25,15 @@ CRATE: dict[str, Any] = tomllib.loads(Path("Cargo.toml").read_text())["package"]
 
 def write_archive(path: Path, folder: str, files: dict[str, bytes]) -> None:
     """The same files give the same bytes: no time and no owner is stored."""
-    OUT.mkdir(parents=True, exist_ok=True)
-    with gzip.GzipFile(path, "wb", compresslevel=6, mtime=0) as packed, tarfile.open(fileobj=packed, mode="w") as tar:
+    plain = io.BytesIO()
+    with tarfile.open(fileobj=plain, mode="w") as tar:
         for name, content in sorted(files.items()):
             entry = tarfile.TarInfo(f"{folder}/{name}")
             entry.size = len(content)
             entry.mode = 0o755 if Path(name).stem in PROGRAMS else 0o644
             tar.addfile(entry, io.BytesIO(content))
+    OUT.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(gzip.compress(plain.getvalue(), compresslevel=6, mtime=0))
 
 
 def write_npm_package(name: str, fields: dict[str, Any], files: dict[str, bytes]) -> None:
