@@ -200,7 +200,14 @@ fn the_page_fits_each_screen_and_leads_from_a_project_to_a_story() {
             .contains("no saving or charge for this choice")
     );
     browser.run("[...document.links].find((it) => it.innerText === '7 days').click()");
-    let chosen = sandbox.tare_json(&["usage", "--json", "--since", "7d", "--project", "blog"]);
+    let chosen = sandbox.tare_json(&[
+        "usage",
+        "--json",
+        "--since",
+        "7d",
+        "--project",
+        "/home/user/blog",
+    ]);
     browser.wait_for_text("header p", chosen["source"]["filters"].as_str().unwrap());
     let cost = format!("${:.2}", chosen["totals"]["usd"].as_f64().unwrap());
     assert!(browser.text("#what-was-spent").contains(&cost));
