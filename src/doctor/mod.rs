@@ -77,7 +77,7 @@ impl Exam<'_> {
 pub fn examine(project: &Project) -> Vec<Finding> {
     let mut exam = Exam {
         project,
-        config: &Config::load(&project),
+        config: &Config::load(project),
         settings: &Settings::load(&project.root),
         findings: Vec::new(),
     };

@@ -1,6 +1,5 @@
 //! What tokens cost: a dated table, which the user's own `prices.toml` can override.
 
-mod cloud;
 mod contract;
 
 use std::collections::BTreeMap;
@@ -10,9 +9,10 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
-pub use cloud::Cloud;
+pub use crate::host::cloud::Cloud;
 
 use self::contract::Contract;
+use crate::host::model::{canonical, version};
 use crate::host::settings::Settings;
 use crate::host::transcript::Usage;
 use crate::state::Project;
@@ -249,33 +249,6 @@ impl Prices {
             is_estimated: known.is_none() && contracted.is_none(),
         }
     }
-}
-
-/// A model's name without its provider's wrapping, its date and its `[1m]`.
-fn canonical(model: &str) -> String {
-    let name = model.trim().to_lowercase();
-    let Some(start) = name.find("claude-") else {
-        return name;
-    };
-    let name = name[start..]
-        .split(['[', '@', ':'])
-        .next()
-        .unwrap_or_default();
-    let is_suffix = |part: &str| {
-        matches!(part, "0" | "latest" | "v1" | "v2")
-            || (part.len() == 8 && part.bytes().all(|byte| byte.is_ascii_digit()))
-    };
-    let parts: Vec<&str> = name
-        .split(['-', '.'])
-        .filter(|part| !is_suffix(part))
-        .collect();
-    parts.join("-")
-}
-
-/// 405 for `claude-opus-4-5`.
-fn version(name: &str) -> Option<i32> {
-    let mut numbers = name.split('-').filter_map(|part| part.parse::<u8>().ok());
-    Some(i32::from(numbers.next()?) * 100 + i32::from(numbers.next().unwrap_or(0)))
 }
 
 /// One model's prices.

@@ -14,13 +14,13 @@ use serde::{Deserialize, Serialize};
 use super::notes::{self, Note};
 use super::packet::{Packet, packet};
 use super::work::Work;
-use crate::config::{self, Config};
+use crate::config::Config;
+use crate::host;
 use crate::host::transcript;
 use crate::state::{self, Conversation, Project};
 use crate::{text, tokens};
 
 const VERSION: u32 = 1;
-const ID_VARIABLE: &str = "CLAUDE_CODE_SESSION_ID";
 const FILE: &str = "packet.json";
 const EARLIER_FILE: &str = "earlier.json";
 /// Each is read again for every packet.
@@ -136,7 +136,7 @@ fn write(project: &Project, id: &str, transcript: &Path, text: &str, served: boo
         version: VERSION,
         project: project.worktree_key(),
         transcript: transcript.to_owned(),
-        client: config::variable("CLAUDE_PID"),
+        client: host::client_id(),
         time: state::now(),
         served,
         text: text.to_owned(),
@@ -193,7 +193,7 @@ pub(super) struct Candidate {
 
 /// The transcript of the conversation that this process was started from.
 pub(super) fn own_transcript() -> Option<PathBuf> {
-    transcript::by_id(&config::variable(ID_VARIABLE)?)
+    transcript::by_id(&host::conversation_id()?)
 }
 
 /// This worktree's conversations: first one that this client has just cleared, then the latest.
@@ -208,7 +208,7 @@ pub(super) fn conversations(project: &Project) -> Result<Vec<Candidate>> {
             .ok()?;
         i64::try_from(time.as_millis()).ok()
     };
-    let client = config::variable("CLAUDE_PID");
+    let client = host::client_id();
     let folders = fs::read_dir(Conversation::all()?)
         .into_iter()
         .flatten()
@@ -285,7 +285,7 @@ pub fn find(project: &Project, which: Which, budget: usize) -> Result<(Packet, P
             },
             _ => continue,
         };
-        if let (Which::Likeliest, Some(id)) = (which, config::variable(ID_VARIABLE))
+        if let (Which::Likeliest, Some(id)) = (which, host::conversation_id())
             && let Err(error) = Earlier::record(&id, &candidate.transcript)
         {
             state::log(&format!("{error:#}"));

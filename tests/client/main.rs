@@ -11,6 +11,7 @@ mod bash;
 mod bench;
 mod extras;
 mod insight;
+mod marketplace;
 mod mcp;
 mod places;
 mod policy;

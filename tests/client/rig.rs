@@ -224,11 +224,6 @@ impl Rig {
         Conversation { child, rows }
     }
 
-    /// A new client's answer to one control request.
-    pub fn ask(&self, args: &[&str], subtype: &str) -> Value {
-        self.start(args).ask(subtype)
-    }
-
     /// One whole conversation. Gives each prompt's `result` row.
     pub fn run(&self, prompts: &[&str]) -> Vec<Value> {
         let mut conversation = self.start(&[]);

@@ -70,6 +70,7 @@ fn a_removed_token_is_written_once_and_read_until_compaction() {
         transcript
             .bash("cargo test", &passing_tests())
             .work(1, 3000)
+            .prompt("Never round before summing.")
             .compact(30_000)
             .work(9, 10);
     });

@@ -185,8 +185,12 @@ pub fn write(model: &Model, path: &Path) -> Result<()> {
          #[allow(clippy::approx_constant, reason = \"a weight may come out near one by chance\")]\n\
          pub const FITTED: Model = Model {\n",
     );
-    let tables: [(&str, &[&str], &[[f32; 2]]); 2] = [
-        ("files", &Feature::ALL.map(Feature::name), &model.files.0),
+    let tables = [
+        (
+            "files",
+            &Feature::ALL.map(Feature::name)[..],
+            &model.files.0[..],
+        ),
         (
             "places",
             &PlaceFeature::ALL.map(PlaceFeature::name),

@@ -30,13 +30,13 @@ pub fn reduce(lines: &[Line], context: &Context, edits: &mut Edits) {
                 true => has_cut || is_known(above) || is_known(end),
                 false => is_title(above) || is_title(end) || has_cut && margin == 0,
             };
-            for at in at..end {
+            for (at, line) in (at..).zip(&lines[at..end]) {
                 if is_layout(&at) {
                     edits.drop(at, Cut::Layout);
                 } else if margin > 0 {
                     edits.replace(
                         at,
-                        lines[at].text().get(margin..).unwrap_or_default(),
+                        line.text().get(margin..).unwrap_or_default(),
                         Cut::Layout,
                     );
                 }

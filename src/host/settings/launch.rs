@@ -61,7 +61,7 @@ impl Launch {
     /// For a hook, the status line and an MCP server: only these are told the client's folder.
     fn of_parent() -> Option<Self> {
         let folder = PathBuf::from(state::variable("CLAUDE_PROJECT_DIR")?);
-        let client = (state::variable("CLAUDE_PID").and_then(|id| id.parse().ok()))
+        let client = (crate::host::client_id().and_then(|id| id.parse().ok()))
             .unwrap_or_else(std::os::unix::process::parent_id);
         let folder = folder.canonicalize().unwrap_or(folder);
         Some(Self::parse(folder, &arguments(client).unwrap_or_default()))
@@ -69,7 +69,7 @@ impl Launch {
 
     /// For a command that runs in a conversation.
     pub(in crate::host) fn of_command() -> Option<Self> {
-        Self::recorded(&state::variable("CLAUDE_CODE_SESSION_ID")?)
+        Self::recorded(&crate::host::conversation_id()?)
     }
 
     pub(super) fn recorded(conversation: &str) -> Option<Self> {

@@ -33,10 +33,11 @@ impl OfferWatch {
                 let listed = attachment.listing().map(|listing| listing.of);
                 self.offers.has_tool_search = listed == Some(Listed::DeferredTools);
             }
-            Event::Call(call) if !tools::EVERYDAY.contains(&call.name) => {
-                if self.called.insert(call.name.to_owned()) {
-                    self.offers.first_uses.push(steps.saturating_sub(1));
-                }
+            Event::Call(call)
+                if !tools::EVERYDAY.contains(&call.name)
+                    && self.called.insert(call.name.to_owned()) =>
+            {
+                self.offers.first_uses.push(steps.saturating_sub(1));
             }
             _ => {}
         }

@@ -2,8 +2,8 @@
 //!
 //! A transcript says which cloud answered, but seldom where. That comes from today's settings.
 
-use super::{canonical, version};
-use crate::host::settings::Settings;
+use super::model::{canonical, version};
+use super::settings::Settings;
 
 /// Older models cost the same everywhere.
 const FIRST_WITH_PREMIUM: i32 = 405;
@@ -37,7 +37,7 @@ impl Cloud {
         }
     }
 
-    pub(super) fn is_regional(self, model: &str, settings: &Settings) -> bool {
+    pub fn is_regional(self, model: &str, settings: &Settings) -> bool {
         let name = canonical(model);
         version(&name).is_some_and(|version| version >= FIRST_WITH_PREMIUM)
             && match self {

@@ -1,0 +1,28 @@
+//! Models' names, as the client and the clouds spell them.
+
+/// A model's name without its provider's wrapping, its date and its `[1m]`.
+pub fn canonical(model: &str) -> String {
+    let name = model.trim().to_lowercase();
+    let Some(start) = name.find("claude-") else {
+        return name;
+    };
+    let name = name[start..]
+        .split(['[', '@', ':'])
+        .next()
+        .unwrap_or_default();
+    let is_suffix = |part: &str| {
+        matches!(part, "0" | "latest" | "v1" | "v2")
+            || (part.len() == 8 && part.bytes().all(|byte| byte.is_ascii_digit()))
+    };
+    let parts: Vec<&str> = name
+        .split(['-', '.'])
+        .filter(|part| !is_suffix(part))
+        .collect();
+    parts.join("-")
+}
+
+/// 405 for `claude-opus-4-5`.
+pub fn version(name: &str) -> Option<i32> {
+    let mut numbers = name.split('-').filter_map(|part| part.parse::<u8>().ok());
+    Some(i32::from(numbers.next()?) * 100 + i32::from(numbers.next().unwrap_or(0)))
+}
