@@ -39,6 +39,15 @@ fn each_tool_has_runs_that_pass_and_fail_under_and_over_the_limit() {
 }
 
 #[test]
+fn a_digest_gives_each_kind_of_finding_before_more_places_of_one() {
+    let is_it = |(case, _): &&(Case, String)| case.name == "flake8/green-over-limit";
+    let (_, digest) = RESULTS.iter().find(is_it).unwrap();
+    for code in ["F401", "E401", "F403", "F841", "E711", "E722", "F405"] {
+        assert!(digest.contains(code), "{code}: {digest}");
+    }
+}
+
+#[test]
 fn no_case_loses_a_fact() {
     let lost = RESULTS.iter().flat_map(|(case, result)| {
         (case.lost(result)).map(|fact| format!("{}: {fact}", case.name))

@@ -33,9 +33,7 @@ libfuzzer_sys::fuzz_target!(|output: &[u8]| {
             .unwrap_or(&first_line),
         exit_code: (choice / 2 % 2) as i32,
         config: &config,
-        limits: Limits {
-            inline_chars: [4_000, 30_000][choice / 4 % 2],
-        },
+        limits: Limits::both([4_000, 30_000][choice / 4 % 2]),
         original: "/tmp/claude-0/-p/tare/0123456789.log",
     };
     if let Some(short) = shorten(output, &request).unwrap() {

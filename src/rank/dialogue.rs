@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::mention;
+use crate::host::startup::INSTRUCTIONS;
 use crate::host::transcript::{self, Call, Event, HookOutcome, Injected, Row};
 use crate::index::{File, Index};
 use crate::output::split_place;
@@ -16,7 +17,6 @@ const MAX_REPLY_BYTES: usize = 3000;
 
 /// How much of each tool's result is searched for places.
 const MAX_OUTPUT_BYTES: usize = 8000;
-const INSTRUCTIONS: [&str; 3] = ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Dialogue {

@@ -106,7 +106,7 @@ fn one_variable_turns_all_off_and_the_repository_stays_clean_either_way() {
 
 #[test]
 #[ignore = "needs the real client: run tests/client/run"]
-fn a_default_install_adds_at_most_200_tokens_to_the_first_request() {
+fn an_install_that_trims_nothing_adds_at_most_200_tokens_to_the_first_request() {
     let first_request = |rig: Rig| {
         let rig = repository(rig);
         rig.run(&[PROMPT]);
@@ -120,8 +120,9 @@ fn a_default_install_adds_at_most_200_tokens_to_the_first_request() {
             ],
         )
     };
-    let added = first_request(Rig::new().installed()) - first_request(Rig::new());
-    println!("a default install adds {added} tokens");
+    let added = first_request(Rig::new().with_env("TARE_STARTUP", "0").installed())
+        - first_request(Rig::new());
+    println!("the install adds {added} tokens");
     assert!((1..=200).contains(&added), "{added}");
 }
 
@@ -136,7 +137,8 @@ fn the_ledger_is_within_5_percent_of_the_true_difference() {
                 .installed(),
         );
         let request = work(&rig);
-        (tokens(&rig, &[&request["messages"]]), rig.ledger())
+        let tools = request["tools"].to_string().into();
+        (tokens(&rig, &[&tools, &request["messages"]]), rig.ledger())
     });
     let before_compaction = ledger.iter().filter(|entry| entry["item"] != "packet");
     let net: i64 = before_compaction

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::View;
-use crate::compress::folds::{failures, prefix};
+use crate::compress::folds::{failures, places, prefix};
 use crate::compress::kinds::log;
 use crate::compress::page::{Line, Rarity, Role};
 use crate::compress::runs::{self, LONG_RUN, Options};
@@ -244,7 +244,11 @@ fn place_of(lines: &[Line], at: usize) -> Option<usize> {
     };
     if lines[at].role == Role::Diagnostic {
         // Some linters give only a code beside the place, and the message below it.
-        let is_message = |line: &Line| line.role == Role::Body && line.body().contains(' ');
+        let is_message = |line: &Line| {
+            line.role == Role::Body
+                && line.body().contains(' ')
+                && !line.text().starts_with(places::ALSO_AT)
+        };
         return lines.get(at + 1).is_some_and(is_message).then_some(at + 1);
     }
     if has_place(&at) {

@@ -8,6 +8,9 @@ use crate::compress::page::{Cut, Edits, Line, Role, until};
 use crate::compress::reducers::Context;
 use crate::compress::scan;
 
+/// How the line starts that lists a message's other places.
+pub const ALSO_AT: &str = " also at ";
+
 /// With fewer places than this, a short diagnostic is as well read as printed.
 const MIN_PLACES: usize = 4;
 
@@ -80,7 +83,7 @@ fn fold(lines: &[Line], context: &Context, edits: &mut Edits) {
         for places in places.chunks(PLACES_PER_LINE) {
             edits.insert(
                 group[0].1.end,
-                format!(" also at {}", places.join(" ")),
+                format!("{ALSO_AT}{}", places.join(" ")),
                 Role::Body,
             );
         }

@@ -25,6 +25,9 @@ use super::transcript;
 use crate::state::Project;
 use crate::{config, text};
 
+/// The files in a folder that the client gives the agent unasked.
+pub const INSTRUCTIONS: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+
 pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_FILES: usize = 2000;
 const MAX_CONVERSATIONS: usize = 50;
@@ -113,7 +116,7 @@ impl Startup {
         }
         // A project's imports from outside it wait for the user's consent.
         let fence = (own_state["hasClaudeMdExternalIncludesApproved"] != true).then_some(folder);
-        let own = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+        let own = INSTRUCTIONS;
         let has_claude_md = (folder
             .ancestors()
             .flat_map(|above| own.map(|name| above.join(name))))
