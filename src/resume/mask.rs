@@ -28,24 +28,69 @@ const NAMES: [&str; 17] = [
     "credential", "credentials", "cookie",
 ];
 
+/// Other words that a credential may follow, or how they end.
+#[rustfmt::skip]
+const CUES: [&str; 10] = [
+    "bearer", "basic", "pass", "mysql", "dump", "mysqladmin", "mysqlimport", "mariadb", "curl",
+    "redis-cli",
+];
+
+/// A number under 32 for each byte of a word, whatever its case, and 0 for all others.
+const CODES: [u8; 256] = {
+    let (mut table, mut byte) = ([0; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' => byte & 31,
+            b'0'..=b'9' | b'_' | b'-' | b'.' => 31,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    table
+};
+
+/// The codes of the last three bytes, after one more.
+const fn shifted(last: usize, byte: u8) -> usize {
+    (last << 5 | CODES[byte as usize] as usize) & 0x7fff
+}
+
+/// A bit for the last three letters of each name and cue.
+static ENDINGS: [u8; 1 << 12] = {
+    let (mut table, mut at) = ([0; 1 << 12], 0);
+    while at < NAMES.len() + CUES.len() {
+        let word = match at.checked_sub(NAMES.len()) {
+            None => NAMES[at],
+            Some(at) => CUES[at],
+        };
+        if let [.., a, b, c] = *word.as_bytes() {
+            let last = shifted(shifted(shifted(0, a), b), c);
+            table[last / 8] |= 1 << (last % 8);
+        }
+        at += 1;
+    }
+    table
+};
+
+fn is_ending(last: usize) -> bool {
+    ENDINGS[last / 8] & (1 << (last % 8)) != 0
+}
+
+fn is_in_word(byte: &&u8) -> bool {
+    CODES[usize::from(**byte)] != 0
+}
+
 /// `text` with each credential replaced.
 pub(crate) fn mask(text: &str) -> String {
     let mut spans = private_keys(text);
-    let mut previous = "";
-    for word in words(text) {
-        if word.len() < 3 {
-            previous = &text[word];
-            continue;
-        }
+    for word in suspects(text) {
         let bare = text[word.clone()].trim_end_matches('.');
         if bare.len() >= SHORTEST_TOKEN && has_known_shape(bare) {
             spans.push(word.start..word.start + bare.len());
         }
-        if may_be_name(bare) {
-            spans.extend(named_value(text, previous, &word));
+        if is_ending(bare.trim_end_matches(['_', '-']).bytes().fold(0, shifted)) {
+            spans.extend(named_value(text, &word));
+            spans.extend(password_argument(text, bare, word.end));
         }
-        spans.extend(password_argument(text, bare, word.end));
-        previous = &text[word];
     }
     spans.extend(url_passwords(text));
     spans.sort_by_key(|span| span.start);
@@ -60,50 +105,28 @@ pub(crate) fn mask(text: &str) -> String {
     masked + &text[copied..]
 }
 
-fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
-    static IS_PART: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0_u8);
-        while byte < 128 {
-            table[byte as usize] =
-                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
-            byte += 1;
-        }
-        table
-    };
+/// The words that are long enough for a token, or hold one of the [`ENDINGS`]. A record masks all
+/// that was ever said, so the other words cost no branch.
+fn suspects(text: &str) -> impl Iterator<Item = Range<usize>> {
     let (bytes, mut end) = (text.as_bytes(), 0);
-    let is_part = |byte: &&u8| IS_PART[usize::from(**byte)];
     std::iter::from_fn(move || {
-        let start = end + bytes[end..].iter().position(|byte| is_part(&byte))?;
-        end = start + bytes[start..].iter().take_while(is_part).count();
+        let (mut last, mut length) = (0, 0);
+        end += 1 + bytes[end..].iter().position(|byte| {
+            last = shifted(last, *byte);
+            length = (length + 1) * usize::from(is_in_word(&byte));
+            (length >= SHORTEST_TOKEN) | is_ending(last)
+        })?;
+        let start = end - length;
+        end += bytes[end..].iter().take_while(is_in_word).count();
         Some(start..end)
     })
 }
 
-/// Whether `word` ends in the three letters of some name, which nearly no word does.
-fn may_be_name(word: &str) -> bool {
-    let end = word
-        .trim_end_matches(['_', '-'])
-        .as_bytes()
-        .last_chunk::<3>();
-    end.is_some_and(|end| {
-        matches!(
-            &end.map(|byte| byte | 0x20),
-            b"ord"
-                | b"swd"
-                | b"ase"
-                | b"ode"
-                | b"pwd"
-                | b"ret"
-                | b"ken"
-                | b"key"
-                | b"ial"
-                | b"als"
-                | b"kie"
-                | b"ass"
-                | b"rer"
-                | b"sic"
-        )
-    })
+fn last_word(text: &str) -> &str {
+    let back = || text.as_bytes().iter().rev();
+    let gap = back().take_while(|byte| !is_in_word(byte)).count();
+    let length = back().skip(gap).take_while(is_in_word).count();
+    &text[text.len() - gap - length..text.len() - gap]
 }
 
 /// The password among the arguments of `program`, which start at `start`: `mysql -pPW`,
@@ -192,8 +215,8 @@ fn looks_random(run: &str) -> bool {
 
 /// The value after a credential's name: `TOKEN=x`, `"apiKey": "x"`, `--password x`, `Bearer x`,
 /// `the API key for staging is x`.
-fn named_value(text: &str, previous: &str, word: &Range<usize>) -> Option<Range<usize>> {
-    let written = &text[word.clone()];
+fn named_value(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
+    let (previous, written) = (last_word(&text[..word.start]), &text[word.clone()]);
     let name = written.to_ascii_lowercase().replace(['_', '-', '.'], "");
     let two_words = format!("{}{name}", previous.to_ascii_lowercase());
     let is_variable = written.ends_with("_KEY") || written.ends_with("_PASS");
@@ -347,6 +370,8 @@ mod tests {
             ("curl -s -u admin:dummypw https://example.test", "dummypw"),
             ("curl https://example.test \\\n  --user 'admin:dummy pw'", "dummy pw"),
             ("curl -su admin:'dummy pw' x", "dummy pw"),
+            ("mysqladmin -pdummypw ping; mariadb-dump -pdummypw", "dummypw"),
+            ("mysqlimport -pdummypw a; mariadb -pdummypw; redis-cli -a dummypw", "dummypw"),
             ("sshpass -p dummypw ssh -p 2222 box", "dummypw"),
             (&github, &github),
             ("try aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1eF3 시", "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1eF3"),
@@ -355,16 +380,6 @@ mod tests {
         for (text, secret) in cases {
             assert_eq!(mask(text), text.replace(secret, MASK));
         }
-    }
-
-    #[test]
-    fn the_quick_test_knows_every_name() {
-        assert!(
-            NAMES
-                .iter()
-                .chain(&["db_pass", "bearer", "basic"])
-                .all(|name| may_be_name(name))
-        );
     }
 
     #[test]

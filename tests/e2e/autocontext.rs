@@ -105,7 +105,7 @@ fn a_number_out_of_range_anywhere_in_the_index_makes_no_hook_panic() {
         fs::write(&path, intact).unwrap();
     }
     assert!(silences > 0 && project.first(COUPON).unwrap() == BLOCK);
-    let log = project.sandbox.home.join(".local/state/tare/hook.log");
+    let log = project.sandbox.state().join("hook.log");
     let log = fs::read_to_string(log).unwrap_or_default();
     assert!(!log.contains("panic") && !log.contains("crashed"), "{log}");
 }
@@ -250,5 +250,5 @@ fn a_hook_at_home_or_switched_off_builds_nothing() {
     let mut off = sandbox.command(TARE_HOOK);
     off.env("TARE_AUTOCONTEXT", "0");
     assert_eq!(stdout(pipe(&mut off, payload.to_string().as_bytes())), "");
-    assert!(!sandbox.home.join(".cache/tare/index").exists());
+    assert!(!sandbox.cache().join("index").exists());
 }

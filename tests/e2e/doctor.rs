@@ -124,10 +124,7 @@ fn settings_that_do_nothing_or_work_against_tare_are_named() {
     );
     let sandbox = installed(&json!({}));
     sandbox.write(".claudeignore", "dist");
-    sandbox.write(
-        sandbox.home.join(".config/tare/config.toml"),
-        "profil = 'lean'",
-    );
+    sandbox.write(sandbox.config().join("config.toml"), "profil = 'lean'");
     let found = problems(&sandbox);
     assert!(
         found.contains(".claudeignore does nothing") && found.contains("the nearest is `profile`"),

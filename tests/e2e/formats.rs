@@ -22,10 +22,9 @@ fn the_names_of_stored_files_stay_the_same() {
 fn a_version_1_ledger_opens_and_grows_and_a_later_one_is_left_alone() {
     let sandbox = Sandbox::new();
     let sample = include_str!("../formats/ledger-v1.jsonl");
-    let path = sandbox.home.join(format!(
-        ".local/share/tare/ledger/{}.jsonl",
-        key(&sandbox.project)
-    ));
+    let path = sandbox
+        .data()
+        .join(format!("ledger/{}.jsonl", key(&sandbox.project)));
     sandbox.write(&path, sample);
     assert_eq!(
         sandbox.tare_json(&["savings", "--json"])["net_tokens"],
@@ -55,10 +54,9 @@ fn a_version_1_install_can_be_taken_back() {
     let record = include_str!("../formats/install-v1.json")
         .replace("/home/user", sandbox.home.to_str().unwrap());
     sandbox.write(
-        sandbox.home.join(format!(
-            ".local/share/tare/installs/{}.json",
-            key(&settings)
-        )),
+        sandbox
+            .data()
+            .join(format!("installs/{}.json", key(&settings))),
         record,
     );
     sandbox.tare(&["uninstall"]);
@@ -73,11 +71,11 @@ fn a_version_1_install_can_be_taken_back() {
 fn a_version_1_configuration_and_trap_history_are_understood() {
     let sandbox = Sandbox::new();
     sandbox.write(
-        sandbox.home.join(".config/tare/config.toml"),
+        sandbox.config().join("config.toml"),
         include_str!("../formats/config-v1.toml"),
     );
     sandbox.write(
-        sandbox.home.join(".local/state/tare/trap-v1"),
+        sandbox.state().join("trap-v1"),
         include_str!("../formats/trap-v1"),
     );
     let report =

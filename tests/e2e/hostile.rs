@@ -79,7 +79,7 @@ fn broken_input_gets_silence_and_a_log_line_that_quotes_none_of_it() {
     for input in inputs {
         assert_eq!(survives(&mut hook(&sandbox, ""), input), "");
     }
-    let log = fs::read_to_string(sandbox.home.join(".local/state/tare/hook.log")).unwrap();
+    let log = fs::read_to_string(sandbox.state().join("hook.log")).unwrap();
     assert!(
         log.lines().count() == inputs.len() && !log.contains("secret"),
         "{log}"
@@ -104,7 +104,7 @@ fn any_field_of_any_event_may_have_any_type() {
             }
         }
     }
-    let log = fs::read_to_string(sandbox.home.join(".local/state/tare/hook.log")).unwrap();
+    let log = fs::read_to_string(sandbox.state().join("hook.log")).unwrap();
     assert!(!log.contains("panic") && !log.contains("crashed"), "{log}");
 }
 
@@ -181,7 +181,7 @@ fn input_that_never_ends_meets_the_deadline() {
     let _held_open = child.stdin.take();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stdout.is_empty());
-    let log = fs::read_to_string(sandbox.home.join(".local/state/tare/hook.log")).unwrap();
+    let log = fs::read_to_string(sandbox.state().join("hook.log")).unwrap();
     assert!(log.ends_with("gave up at the deadline\n"), "{log}");
 }
 
@@ -259,6 +259,6 @@ fn every_signal_of_a_crash_ends_in_silence_and_a_log_line() {
             "{signal:?}: {output:?}"
         );
     }
-    let log = fs::read_to_string(sandbox.home.join(".local/state/tare/hook.log")).unwrap();
+    let log = fs::read_to_string(sandbox.state().join("hook.log")).unwrap();
     assert_eq!(log.matches("crashed").count(), signals.len(), "{log}");
 }

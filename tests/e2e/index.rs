@@ -25,7 +25,7 @@ pub fn shop() -> Sandbox {
 
 /// The folder of the only index that there is.
 pub fn folder(sandbox: &Sandbox) -> PathBuf {
-    let mut all = fs::read_dir(sandbox.home.join(".cache/tare/index")).unwrap();
+    let mut all = fs::read_dir(sandbox.cache().join("index")).unwrap();
     all.next().unwrap().unwrap().path()
 }
 

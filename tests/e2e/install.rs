@@ -395,6 +395,6 @@ fn the_script_names_a_missing_toolchain_or_compiler() {
         String::from_utf8(output.stderr).unwrap()
     };
     assert!(complaint().contains("rustup.rs"));
-    symlink("/bin/false", sandbox.project.join("cargo")).unwrap();
+    symlink("/bin/sh", sandbox.project.join("cargo")).unwrap();
     assert!(complaint().contains("no C compiler"));
 }

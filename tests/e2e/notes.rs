@@ -20,7 +20,7 @@ fn texts(sandbox: &Sandbox) -> Vec<String> {
 /// The project's notes file, after a first note has created it.
 fn file(sandbox: &Sandbox) -> PathBuf {
     sandbox.tare(&["note", "add", "first"]);
-    let files = fs::read_dir(sandbox.home.join(".local/share/tare/notes")).unwrap();
+    let files = fs::read_dir(sandbox.data().join("notes")).unwrap();
     (files.map(|file| file.unwrap().path()))
         .find(|path| path.extension().unwrap() == "json")
         .unwrap()

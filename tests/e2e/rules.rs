@@ -21,7 +21,7 @@ fn shipit() -> String {
 
 fn with_rule(name: &str, rule: impl AsRef<[u8]>) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write(sandbox.home.join(".config/tare/rules").join(name), rule);
+    sandbox.write(sandbox.config().join("rules").join(name), rule);
     sandbox
 }
 

@@ -337,7 +337,7 @@ fn a_conversation_that_has_begun_keeps_what_it_was_sent() {
 fn always_list_and_the_switches_are_heeded() {
     let sandbox = with_history(10);
     let config = "always_list = ['PDF', 'acme:*', 'Workflow']";
-    sandbox.write(sandbox.home.join(".config/tare/config.toml"), config);
+    sandbox.write(sandbox.config().join("config.toml"), config);
     assert_eq!(described(&sandbox, "a"), ["pdf", "acme:gif"]);
     assert!(
         !announce(&sandbox, "a", DEFERRED)

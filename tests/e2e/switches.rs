@@ -79,7 +79,7 @@ fn a_variable_beats_the_file_and_the_command_says_so() {
 fn the_users_own_text_survives_a_switch() {
     let sandbox = Sandbox::new();
     let path = sandbox.write(
-        sandbox.home.join(".config/tare/config.toml"),
+        sandbox.config().join("config.toml"),
         "\u{feff}# mine\r\nCompress = \"off\" # for now\r\n\r\n",
     );
     assert!(!shortens(&sandbox));
@@ -96,7 +96,7 @@ fn the_users_own_text_survives_a_switch() {
 fn a_broken_file_is_named_with_its_line_and_left_alone() {
     let sandbox = Sandbox::new();
     let path = sandbox.write(
-        sandbox.home.join(".config/tare/config.toml"),
+        sandbox.config().join("config.toml"),
         "read = true\nresume =\n",
     );
     let error = sandbox.tare_error(&["off"]);

@@ -331,7 +331,7 @@ fn it_obeys_the_switch_of_the_moment_and_a_variable_keeps_it_out() {
 #[test]
 fn an_entry_that_it_cannot_book_is_collected_by_the_next_hook() {
     let shell = Shell::any();
-    let in_the_way = (shell.sandbox).write(shell.sandbox.home.join(".local/share/tare/ledger"), "");
+    let in_the_way = (shell.sandbox).write(shell.sandbox.data().join("ledger"), "");
     assert!(is_short(&shell.run("sh suite").1));
     fs::remove_file(in_the_way).unwrap();
     assert!(shell.sandbox.ledger().is_empty());

@@ -177,7 +177,7 @@ fn an_unknown_model_is_estimated_until_the_user_prices_it() {
             .contains("for want of a price: house-model")
     );
     let prices = sandbox.write(
-        sandbox.home.join(".config/tare/prices.toml"),
+        sandbox.config().join("prices.toml"),
         "\u{feff}[models.House-Model]\r\ninput = 8\r\noutput = 0\r\n",
     );
     assert_eq!(
@@ -245,7 +245,7 @@ fn savings_show_a_loss_as_one_and_slices_apart() {
         entry("2026-03-02", "slice", 90_000, 400),
     ];
     sandbox.write(
-        sandbox.home.join(".local/share/tare/ledger/shop.jsonl"),
+        sandbox.data().join("ledger/shop.jsonl"),
         lines.map(|line| line.to_string()).join("\n"),
     );
     assert_eq!(
@@ -271,7 +271,7 @@ fn savings_show_a_loss_as_one_and_slices_apart() {
 fn prices_of_version_1_still_open() {
     let sandbox = Sandbox::new();
     sandbox.write(
-        sandbox.home.join(".config/tare/prices.toml"),
+        sandbox.config().join("prices.toml"),
         include_str!("../formats/prices-v1.toml"),
     );
     Transcript::new("a")

@@ -51,6 +51,32 @@ impl Sandbox {
         }
     }
 
+    /// One of tare's folders, whose place follows the platform's custom.
+    fn folder(&self, on_linux: &str, on_a_mac: &str) -> PathBuf {
+        let base = if cfg!(target_os = "macos") {
+            on_a_mac
+        } else {
+            on_linux
+        };
+        self.home.join(base).join("tare")
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.folder(".config", "Library/Preferences")
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.folder(".local/share", "Library/Application Support")
+    }
+
+    pub fn cache(&self) -> PathBuf {
+        self.folder(".cache", "Library/Caches")
+    }
+
+    pub fn state(&self) -> PathBuf {
+        self.folder(".local/state", "Library/Application Support")
+    }
+
     pub fn with_env(mut self, name: &str, value: &str) -> Self {
         self.env.push((name.into(), value.into()));
         self
@@ -161,7 +187,7 @@ impl Sandbox {
 
     /// The ledger's entries, as stored.
     pub fn ledger(&self) -> Vec<Value> {
-        let files = tree(&self.home.join(".local/share/tare/ledger"));
+        let files = tree(&self.data().join("ledger"));
         let text: Vec<String> = files
             .iter()
             .filter_map(|path| fs::read_to_string(path).ok())

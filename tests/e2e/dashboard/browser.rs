@@ -57,10 +57,7 @@ fn an_empty_page_fills_in_by_itself_and_a_hooks_saving_reaches_it() {
             .contains("shortened output")
     );
 
-    let prices = sandbox.write(
-        sandbox.home.join(".config/tare/prices.toml"),
-        "[models.x]\ninput =",
-    );
+    let prices = sandbox.write(sandbox.config().join("prices.toml"), "[models.x]\ninput =");
     browser.wait_for_text("#warning", "prices.toml:2");
     assert!(browser.text("#what-was-spent").contains("$0.20"));
     browser.open(&dashboard.url());

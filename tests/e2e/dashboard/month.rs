@@ -95,8 +95,5 @@ pub fn generate(sandbox: &Sandbox) {
         }
     }
     let lines: Vec<String> = ledger.iter().map(ToString::to_string).collect();
-    sandbox.write(
-        sandbox.home.join(".local/share/tare/ledger/shop.jsonl"),
-        lines.join("\n"),
-    );
+    sandbox.write(sandbox.data().join("ledger/shop.jsonl"), lines.join("\n"));
 }

@@ -93,7 +93,7 @@ fn a_saved_token_is_worth_every_request_that_would_have_carried_it() {
         entry("startup", 9000, 1000),
         entry("tool_loaded", 0, 500),
     ];
-    let ledger = sandbox.home.join(".local/share/tare/ledger/shop.jsonl");
+    let ledger = sandbox.data().join("ledger/shop.jsonl");
     sandbox.write(ledger, lines.map(|line| line.to_string()).join("\n"));
     let report = sandbox.tare_json(&["savings", "--json"]);
     // A token is written once. It is then read by all four later requests, or by two on average.
