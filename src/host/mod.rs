@@ -8,6 +8,7 @@ pub mod hook;
 pub(crate) mod model;
 pub mod mods;
 pub mod output;
+mod project;
 pub(crate) mod registration;
 pub mod scratch;
 pub mod settings;

@@ -8,6 +8,7 @@ pub(crate) mod model;
 pub(crate) mod replay;
 pub(crate) mod rot;
 pub(crate) mod savings;
+pub mod startup;
 pub(crate) mod stats;
 pub(crate) mod tune;
 pub(crate) mod usage;

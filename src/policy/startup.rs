@@ -14,7 +14,7 @@ use crate::host::startup::tools::{self, Announcement};
 use crate::host::transcript::Listed;
 use crate::ledger::{Entry, Item};
 use crate::startup::{self, Choice, History, MAX_GIVEN_BACK, Taken, store, taken};
-use crate::state::{Conversation, Project};
+use crate::state::{Conversation, Memory, Project};
 use crate::tokens;
 
 /// An agent's list of the descriptions that it was given back and the tools that it loaded.
@@ -56,30 +56,49 @@ impl Place<'_> {
             .map(|opening| taken::recover(self.project, &self.conversation, of, &opening))
             .transpose()
     }
+}
 
-    /// Gives back at most `limit` descriptions, each only once in a context.
-    fn give_back(
-        &self,
-        prompt: &str,
-        taken: &[(Listed, Taken)],
-        limit: usize,
-        entries: &mut Vec<Entry>,
-    ) -> Result<Option<String>> {
-        if taken.is_empty() || typed_command(prompt).is_some() {
-            return Ok(None);
-        }
-        let returned = self.conversation.recall(RETURNED);
-        let has = |of, name: &str| returned.lines().any(|it| it == line(of, name));
-        let needed = startup::needed(prompt, taken, limit, has);
-        if needed.is_empty() {
-            return Ok(None);
-        }
-        let lines = needed.iter().map(|(of, taken)| line(*of, &taken.name));
-        self.conversation.remember(RETURNED, lines)?;
-        let text = startup::given_back(&needed);
-        entries.push(Entry::new(Item::Described, 0, hook::context_tokens(&text)));
-        Ok(Some(text))
+/// Whether the agent has got this description or tool back since its last compaction.
+pub(crate) fn has_back(memory: &dyn Memory, of: Listed, name: &str) -> bool {
+    let wanted = line(of, name);
+    memory.recall(RETURNED).lines().any(|it| it == wanted)
+}
+
+/// Gives back at most `limit` of the descriptions that `prompt` needs, each only once in a context.
+pub(crate) fn give_back(
+    memory: &mut dyn Memory,
+    prompt: &str,
+    taken: &[(Listed, Taken)],
+    limit: usize,
+    entries: &mut Vec<Entry>,
+) -> Option<String> {
+    if taken.is_empty() || typed_command(prompt).is_some() {
+        return None;
     }
+    let mut needed = startup::needed(prompt, taken, limit);
+    needed.retain(|(of, taken)| !has_back(memory, *of, &taken.name));
+    for (of, taken) in &needed {
+        memory.remember(RETURNED, &line(*of, &taken.name));
+    }
+    let text = (!needed.is_empty()).then(|| startup::given_back(&needed))?;
+    entries.push(Entry::new(Item::Described, 0, hook::context_tokens(&text)));
+    Some(text)
+}
+
+/// Charges the deferred tools that the agent has `loaded`, each only once in a context.
+pub(crate) fn charge_tools<'a>(
+    memory: &mut dyn Memory,
+    loaded: impl IntoIterator<Item = &'a Taken>,
+    entries: &mut Vec<Entry>,
+) {
+    let (of, mut tokens) = (Listed::DeferredTools, 0);
+    for tool in loaded {
+        if !has_back(memory, of, &tool.name) {
+            memory.remember(RETURNED, &line(of, &tool.name));
+            tokens += tool.tokens;
+        }
+    }
+    entries.extend((tokens > 0).then(|| Entry::new(Item::ToolLoaded, 0, tokens)));
 }
 
 /// The name in `/name arguments`.
@@ -105,7 +124,8 @@ pub fn prompt(place: &Place, prompt: &str, entries: &mut Vec<Entry>) -> Result<O
         };
         taken.extend(known.into_iter().flatten().map(|each| (of, each)));
     }
-    place.give_back(prompt, &taken, MAX_GIVEN_BACK, entries)
+    let memory = &mut place.conversation.clone();
+    Ok(give_back(memory, prompt, &taken, MAX_GIVEN_BACK, entries))
 }
 
 /// A tool has run. `input` and `response` are JSON.
@@ -123,21 +143,11 @@ pub fn tool_used(
         let input: Value = serde_json::from_str(input).unwrap_or_default();
         return (input[argument].as_str()).map_or(Ok(()), |name| store::note_use(of, name));
     }
-    let (of, loaded) = (Listed::DeferredTools, tools::loaded(tool, response));
-    let returned = place.conversation.recall(RETURNED);
-    let mut new = taken::of(&place.conversation, of).unwrap_or_default();
-    new.retain(|it| {
-        loaded.contains(&it.name) && !returned.lines().any(|was| was == line(of, &it.name))
-    });
-    if new.is_empty() {
-        return Ok(());
-    }
-    entries.push(Entry::new(
-        Item::ToolLoaded,
-        0,
-        new.iter().map(|it| it.tokens).sum(),
-    ));
-    (place.conversation).remember(RETURNED, new.iter().map(|it| line(of, &it.name)))
+    let names = tools::loaded(tool, response);
+    let deferred = taken::of(&place.conversation, Listed::DeferredTools).unwrap_or_default();
+    let loaded = deferred.iter().filter(|it| names.contains(&it.name));
+    charge_tools(&mut place.conversation.clone(), loaded, entries);
+    Ok(())
 }
 
 /// The client is about to send a listing.
@@ -172,7 +182,8 @@ pub fn listing(place: &Place, attached: &Attached, entries: &mut Vec<Entry>) -> 
         Listed::DeferredTools => return Ok(answer),
     };
     let taken: Vec<_> = taken.into_iter().map(|each| (of, each)).collect();
-    let returned = place.give_back(&attached.prompt, &taken, limit, entries)?;
+    let memory = &mut place.conversation.clone();
+    let returned = give_back(memory, &attached.prompt, &taken, limit, entries);
     if let (Some(text), Some(returned)) = (&mut answer.text, returned) {
         text.extend(["\n\n", &returned]);
     }

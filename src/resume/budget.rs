@@ -15,14 +15,12 @@ use crate::host::statusline::{Payload, Quota};
 use crate::host::transcript::{self, Latest};
 use crate::host::window::{self, Knobs, Trigger};
 use crate::ledger;
-use crate::state::{self, Conversation, Project};
+use crate::state::{self, Conversation, Kept, Project};
 
 const WARN_PERCENT: u64 = 60;
 const COMPACT_PERCENT: u64 = 85;
 /// The list, emptied at each compaction, of the levels that the user was warned of.
 const WARNED: &str = "levels";
-/// Holds the context's size where only the status line's payload gives it away.
-const SIZE_FILE: &str = "context-size";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -106,7 +104,7 @@ impl Budget {
     fn of(project: &Project, transcript: &Path, latest: &Latest) -> Self {
         let id = transcript.file_stem().unwrap_or_default().to_string_lossy();
         let noted = Conversation::new(&id, None).ok().and_then(|conversation| {
-            let note = fs::read_to_string(conversation.file(SIZE_FILE)).ok()?;
+            let note = fs::read_to_string(conversation.file(Kept::ContextSize)).ok()?;
             let (size, model) = note.strip_prefix("1 ")?.split_once(' ')?;
             size.parse()
                 .ok()
@@ -271,7 +269,10 @@ fn note_size(payload: &Payload, knobs: &Knobs) {
         return;
     };
     if let Ok(conversation) = Conversation::new(&payload.conversation, None) {
-        let (path, note) = (conversation.file(SIZE_FILE), format!("1 {size} {bare}"));
+        let (path, note) = (
+            conversation.file(Kept::ContextSize),
+            format!("1 {size} {bare}"),
+        );
         if fs::read_to_string(&path).ok().as_ref() != Some(&note) {
             // Without it the warning only comes early.
             let _ = state::write_cache(&path, note.as_bytes());

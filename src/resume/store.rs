@@ -17,12 +17,10 @@ use super::work::Work;
 use crate::config::Config;
 use crate::host;
 use crate::host::transcript;
-use crate::state::{self, Conversation, Project};
+use crate::state::{self, Conversation, Kept, Project};
 use crate::{text, tokens};
 
 const VERSION: u32 = 1;
-const FILE: &str = "packet.json";
-const EARLIER_FILE: &str = "earlier.json";
 /// Each is read again for every packet.
 const MAX_EARLIER: usize = 8;
 const MAX_BYTES: u64 = 1 << 20;
@@ -62,7 +60,7 @@ struct Earlier {
 impl Earlier {
     /// A transcript is named after its conversation.
     fn file(id: &OsStr) -> Result<PathBuf> {
-        Ok(Conversation::new(&id.to_string_lossy(), None)?.file(EARLIER_FILE))
+        Ok(Conversation::new(&id.to_string_lossy(), None)?.file(Kept::Earlier))
     }
 
     fn of(transcript: &Path) -> Vec<PathBuf> {
@@ -142,7 +140,7 @@ fn write(project: &Project, id: &str, transcript: &Path, text: &str, served: boo
         text: text.to_owned(),
     };
     state::write_cache(
-        &Conversation::new(id, None)?.file(FILE),
+        &Conversation::new(id, None)?.file(Kept::Packet),
         &serde_json::to_vec(&saved)?,
     )
 }
@@ -169,7 +167,7 @@ pub fn after_compaction(
     config: &Config,
 ) -> Result<Option<String>> {
     let text = build(project, transcript, config).or_else(|error| {
-        let saved = Saved::read(&Conversation::new(id, None)?.file(FILE));
+        let saved = Saved::read(&Conversation::new(id, None)?.file(Kept::Packet));
         let fresh =
             saved.filter(|saved| !saved.served && state::now() - saved.time <= FRESH_SECONDS);
         fresh.map(|saved| Some(saved.text)).ok_or(error)
@@ -214,7 +212,7 @@ pub(super) fn conversations(project: &Project) -> Result<Vec<Candidate>> {
         .flatten()
         .flatten();
     let mut found: Vec<Candidate> = (folders
-        .filter_map(|folder| Saved::read(&folder.path().join(FILE))))
+        .filter_map(|folder| Saved::read(&folder.path().join(Kept::Packet.name()))))
     .filter(|saved| saved.project == project.worktree_key())
     .map(|saved| Candidate {
         was_in_this_client: client.is_some()
@@ -244,6 +242,12 @@ pub(super) fn conversations(project: &Project) -> Result<Vec<Candidate>> {
     found
         .sort_by_key(|candidate| std::cmp::Reverse((candidate.was_in_this_client, candidate.time)));
     Ok(found)
+}
+
+/// The user can have the client keep every project's transcripts in one folder.
+fn is_elsewhere(work: &Work, project: &Project) -> bool {
+    host::settings::project_folder_name().is_some()
+        && (work.folder()).is_some_and(|folder| Project::of(folder).root != project.root)
 }
 
 /// Whose packet is wanted.
@@ -277,6 +281,7 @@ pub fn find(project: &Project, which: Which, budget: usize) -> Result<(Packet, P
             continue;
         }
         let packet = match (read(&candidate.transcript), candidate.saved) {
+            (Ok(work), None) if is_elsewhere(&work, project) => continue,
             (Ok(work), _) if !work.is_empty() => with_notes(project, &work, budget),
             (Err(_), Some(text)) => Packet {
                 tokens: tokens::estimate(&text),

@@ -50,7 +50,7 @@ struct Tool {
 
 /// What of one conversation is in the counts, so that more of it can be added later.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Counted {
+pub(crate) struct Counted {
     has_offers: bool,
     uses: BTreeSet<(u8, String)>,
 }
@@ -87,7 +87,7 @@ impl History {
     }
 
     /// Counts what `seen` shows beyond what is already `counted` of that conversation.
-    pub(super) fn add(&mut self, seen: &Seen, counted: &mut Counted) {
+    pub fn add(&mut self, seen: &Seen, counted: &mut Counted) {
         // Without tool search the client sends every schema, which does not show what it would send.
         let schemas = seen.schemas.iter().filter(|_| seen.has_tool_search());
         for (name, &tokens) in schemas.filter(|(name, _)| !tools::is_mcp(name)) {
@@ -122,7 +122,7 @@ impl History {
     }
 
     /// Counts only the uses: those of a subagent belong to its parent's conversation.
-    pub(super) fn add_uses(&mut self, seen: &Seen, counted: &mut Counted) {
+    pub fn add_uses(&mut self, seen: &Seen, counted: &mut Counted) {
         for used in &seen.uses {
             if counted.uses.insert((used.of as u8, key(&used.name))) {
                 self.entry(used.of, &used.name).uses += 1;

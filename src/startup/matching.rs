@@ -12,7 +12,7 @@ use crate::index::terms;
 use crate::text;
 
 /// What is asked comes first in a prompt, and pasted text after it.
-pub(super) const PROMPT_BYTES: usize = 2000;
+pub(crate) const PROMPT_BYTES: usize = 2000;
 /// One telling word is enough in a prompt of up to fifteen different words, filler aside.
 const MIN_SCORE: f32 = 0.25;
 /// A match with less than this share of the best one's score is left out.

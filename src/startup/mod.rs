@@ -6,7 +6,6 @@
 
 mod history;
 pub mod matching;
-pub mod replay;
 pub(crate) mod standing;
 pub(crate) mod store;
 pub(crate) mod taken;
@@ -14,7 +13,7 @@ mod wording;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use history::{History, MIN_OFFERS};
+pub(crate) use history::{Counted, History, MIN_OFFERS};
 
 use crate::host::startup::listing::Entry;
 use crate::host::startup::tools;
@@ -92,17 +91,14 @@ impl Choice<'_> {
     }
 }
 
-/// The skills and the agents whose descriptions `prompt` needs back, best first, but for those
-/// that the agent `has`.
+/// The skills and the agents whose descriptions `prompt` needs back, best first.
 pub(crate) fn needed<'a>(
     prompt: &str,
     taken: &'a [(Listed, Taken)],
     limit: usize,
-    has: impl Fn(Listed, &str) -> bool,
 ) -> Vec<&'a (Listed, Taken)> {
     let matches = matching::matches(prompt, taken.iter().map(|(_, taken)| taken));
-    let best = matches.into_iter().take(limit).map(|index| &taken[index]);
-    best.filter(|(of, taken)| !has(*of, &taken.name)).collect()
+    (matches.into_iter().take(limit).map(|index| &taken[index])).collect()
 }
 
 /// What the model is told when it gets descriptions back.

@@ -1,6 +1,7 @@
 //! The history on disk. The `tare` program reads transcripts into it; hooks only look it up.
 //!
-//! It keeps what it has counted after the client has deleted a transcript.
+//! It keeps what it has counted after the client has deleted a transcript. The file has a
+//! [`History`], and then the [`Progress`] of each transcript, which no hook decodes.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -20,11 +21,6 @@ use crate::host::startup::seen::{self, Seen};
 use crate::host::transcript::{self, Listed};
 use crate::state::{self, Stored};
 
-/// A [`History`], and then the [`Progress`] of each transcript, which no hook decodes.
-const HISTORY: &str = "history-v1";
-/// Uses that the hooks saw, which count before any transcript is read again.
-const LIVE_USES: &str = "used";
-const LOCK: &str = "lock";
 /// The hidden command that runs [`refresh_quietly`].
 const REFRESH: [&str; 2] = ["lint", "--refresh-history"];
 /// Switches off the refresh in the background, which holds the choice as it is.
@@ -41,16 +37,12 @@ struct Progress {
     counted: Counted,
 }
 
-pub(super) fn path(name: &str) -> Result<PathBuf> {
-    Ok(Stored::Startup.path()?.join(name))
-}
-
-fn read(name: &str) -> Vec<u8> {
-    (path(name).ok().and_then(|path| fs::read(path).ok())).unwrap_or_default()
+fn read(file: Stored) -> Vec<u8> {
+    (file.path().ok().and_then(|path| fs::read(path).ok())).unwrap_or_default()
 }
 
 fn with_live_uses(mut history: History) -> History {
-    for line in String::from_utf8_lossy(&read(LIVE_USES)).lines() {
+    for line in String::from_utf8_lossy(&read(Stored::LiveUses)).lines() {
         match line.split_once(' ') {
             Some(("skill", name)) => history.note_use(Listed::Skills, name),
             Some(("agent", name)) => history.note_use(Listed::Agents, name),
@@ -62,7 +54,7 @@ fn with_live_uses(mut history: History) -> History {
 
 /// The history as of the last refresh. One that is missing or damaged is empty.
 pub(crate) fn load() -> History {
-    with_live_uses(postcard::from_bytes(&read(HISTORY)).unwrap_or_default())
+    with_live_uses(postcard::from_bytes(&read(Stored::History)).unwrap_or_default())
 }
 
 /// Makes a skill or an agent keep its description from the next conversation on.
@@ -74,17 +66,17 @@ pub(crate) fn note_use(of: Listed, name: &str) -> Result<()> {
         "skill"
     };
     let line = format!("{kind} {}", key(name));
-    let is_noted = (String::from_utf8_lossy(&read(LIVE_USES)).lines()).any(|it| it == line);
+    let is_noted = (String::from_utf8_lossy(&read(Stored::LiveUses)).lines()).any(|it| it == line);
     if is_noted || name.len() > MAX_NAME_BYTES || name.contains('\n') {
         return Ok(());
     }
-    state::append(&path(LIVE_USES)?, format!("{line}\n").as_bytes())
+    state::append(&Stored::LiveUses.path()?, format!("{line}\n").as_bytes())
 }
 
 /// The history with all that the transcripts have gained since the last refresh, and the progress.
 fn catch_up() -> Result<(History, BTreeMap<String, Progress>)> {
     let (mut history, mut earlier): (History, BTreeMap<String, Progress>) =
-        postcard::from_bytes(&read(HISTORY)).unwrap_or_default();
+        postcard::from_bytes(&read(Stored::History)).unwrap_or_default();
     let projects = fs::read_dir(transcript::default_folder()?);
     let (mut progress, mut grown) = (BTreeMap::new(), Vec::new());
     for project in projects.into_iter().flatten().flatten() {
@@ -122,9 +114,12 @@ pub(crate) fn preview() -> Result<History> {
 
 /// Reads what is new in the transcripts, and stores the history.
 pub(crate) fn refresh() -> Result<()> {
-    let _lock = state::lock(&path(LOCK)?)?;
+    let _lock = state::lock(&Stored::HistoryLock.path()?)?;
     super::taken::expire();
-    state::write_cache(&path(HISTORY)?, &postcard::to_stdvec(&catch_up()?)?)
+    state::write_cache(
+        &Stored::History.path()?,
+        &postcard::to_stdvec(&catch_up()?)?,
+    )
 }
 
 /// The other end of [`refresh_in_background`].
@@ -139,7 +134,7 @@ pub(crate) fn refresh_quietly() {
 /// Whether the last refresh was long ago, or never.
 pub(crate) fn is_stale() -> bool {
     let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
-    (path(HISTORY).ok().and_then(|path| age(&path))).is_none_or(|age| age > MAX_AGE)
+    (Stored::History.path().ok().and_then(|path| age(&path))).is_none_or(|age| age > MAX_AGE)
 }
 
 /// Starts a refresh in the `tare` beside this program, and returns.

@@ -8,16 +8,12 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Taken, store};
+use super::Taken;
 use crate::host::startup::listing::{self, Entry};
 use crate::host::startup::seen::Seen;
 use crate::host::transcript::Listed;
-use crate::state::{self, Bounds, Conversation, Project};
+use crate::state::{self, Bounds, Conversation, Kept, Project, Stored};
 use crate::tokens;
-
-/// The folder of what each project's latest conversation lost. A transcript has a listing as it was
-/// trimmed, so a fork takes its descriptions from here.
-const LATEST: &str = "latest";
 
 #[derive(Default, Serialize, Deserialize)]
 struct Saved {
@@ -28,11 +24,11 @@ struct Saved {
     sizes: Vec<(String, usize)>,
 }
 
-fn file_name(of: Listed) -> &'static str {
+fn file(of: Listed) -> Kept {
     match of {
-        Listed::Skills => "startup-skills-v1",
-        Listed::Agents => "startup-agents-v1",
-        Listed::DeferredTools => "startup-tools-v1",
+        Listed::Skills => Kept::TakenSkills,
+        Listed::Agents => Kept::TakenAgents,
+        Listed::DeferredTools => Kept::TakenTools,
     }
 }
 
@@ -40,8 +36,11 @@ fn read(path: &Path) -> Option<Saved> {
     postcard::from_bytes(&fs::read(path).ok()?).ok()
 }
 
+/// A transcript has a listing as it was trimmed, so a fork takes its descriptions from here.
 fn latest_path(project: &Project, of: Listed) -> Result<PathBuf> {
-    Ok(store::path(LATEST)?.join(format!("{}.{}", project.key(), file_name(of))))
+    Ok(Stored::LatestTaken
+        .path()?
+        .join(format!("{}.{}", project.key(), file(of).name())))
 }
 
 /// Whether the mod has ever been shown such a listing in this project.
@@ -55,25 +54,25 @@ pub(super) fn expire() {
         bytes: 32 << 20,
         files: 1500,
     };
-    if let Ok(folder) = store::path(LATEST) {
+    if let Ok(folder) = Stored::LatestTaken.path() {
         state::expire(&folder, bounds);
     }
 }
 
 /// What a conversation lost, if that has been decided.
 pub(crate) fn of(conversation: &Conversation, of: Listed) -> Option<Vec<Taken>> {
-    Some(read(&conversation.file(file_name(of)))?.taken)
+    Some(read(&conversation.file(file(of)))?.taken)
 }
 
 /// The tokens of each description that the client offered a conversation.
 pub(crate) fn sizes(conversation: &Conversation, of: Listed) -> Vec<(String, usize)> {
-    read(&conversation.file(file_name(of))).map_or_else(Vec::new, |saved| saved.sizes)
+    read(&conversation.file(file(of))).map_or_else(Vec::new, |saved| saved.sizes)
 }
 
 /// Whether the client let the mod trim this conversation.
 pub(crate) fn was_asked(conversation: &Conversation) -> bool {
     ([Listed::Skills, Listed::Agents, Listed::DeferredTools].into_iter())
-        .filter_map(|of| read(&conversation.file(file_name(of))))
+        .filter_map(|of| read(&conversation.file(file(of))))
         .any(|saved| saved.was_asked)
 }
 
@@ -92,7 +91,7 @@ pub(crate) fn fix(
         sizes: listing::entries(of, text).into_iter().map(size).collect(),
     };
     let bytes = postcard::to_stdvec(&saved)?;
-    state::write_cache(&conversation.file(file_name(of)), &bytes)?;
+    state::write_cache(&conversation.file(file(of)), &bytes)?;
     let latest = latest_path(project, of)?;
     if fs::read(&latest).ok().as_ref() != Some(&bytes) {
         state::write_cache(&latest, &bytes)?;
@@ -125,9 +124,6 @@ pub(crate) fn recover(
         taken,
         sizes,
     };
-    state::write_cache(
-        &conversation.file(file_name(of)),
-        &postcard::to_stdvec(&saved)?,
-    )?;
+    state::write_cache(&conversation.file(file(of)), &postcard::to_stdvec(&saved)?)?;
     Ok(saved.taken)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Deadline, Stored, append, digest};
+use super::{Deadline, Kept, Stored, append, digest};
 
 const LISTS: &str = "context";
 
@@ -53,9 +53,8 @@ impl Conversation {
         Stored::Conversations.path()
     }
 
-    /// A file of the whole conversation, which outlives compactions.
-    pub fn file(&self, name: &str) -> PathBuf {
-        self.folder.join(name)
+    pub fn file(&self, kept: Kept) -> PathBuf {
+        self.folder.join(kept.name())
     }
 
     fn list_path(&self, list: &str) -> PathBuf {

@@ -25,7 +25,7 @@ pub(crate) use files::{
 };
 pub use log::{log, log_path, logged};
 pub use memory::{Memory, NoMemory};
-pub use names::Stored;
+pub use names::{Kept, Stored};
 pub use project::Project;
 
 /// tare's folders. None is created until something is written.

@@ -21,8 +21,15 @@ pub enum Stored {
     Programs,
     Experiments,
     Indexes,
-    /// What history says of tools, skills and agents.
+    /// The folder of the next four.
     Startup,
+    /// What history says of tools, skills and agents.
+    History,
+    /// Uses that the hooks saw, which count before any transcript is read again.
+    LiveUses,
+    /// What each project's latest conversation lost of its start-up.
+    LatestTaken,
+    HistoryLock,
     Conversations,
     Log,
     Calls,
@@ -46,6 +53,10 @@ impl Stored {
             Self::Experiments => dirs.data.join("bench"),
             Self::Indexes => dirs.cache.join("index"),
             Self::Startup => dirs.cache.join("startup"),
+            Self::History => dirs.cache.join("startup/history-v1"),
+            Self::LiveUses => dirs.cache.join("startup/used"),
+            Self::LatestTaken => dirs.cache.join("startup/latest"),
+            Self::HistoryLock => dirs.cache.join("startup/lock"),
             Self::Conversations => dirs.state.join("conversations"),
             Self::Log => dirs.state.join("hook.log"),
             Self::Calls => dirs.state.join("calls-v1"),
@@ -53,5 +64,34 @@ impl Stored {
             Self::ConfigLock => dirs.state.join("config.lock"),
             Self::InstallLock => dirs.state.join("install.lock"),
         })
+    }
+}
+
+/// A file of one conversation, which outlives compactions.
+#[derive(Clone, Copy, Debug)]
+pub enum Kept {
+    Packet,
+    /// The conversations that it goes on from.
+    Earlier,
+    /// The context's size, where only the status line's payload gives it away.
+    ContextSize,
+    /// The folder and the flags that its client was started with.
+    Launch,
+    TakenSkills,
+    TakenAgents,
+    TakenTools,
+}
+
+impl Kept {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Packet => "packet.json",
+            Self::Earlier => "earlier.json",
+            Self::ContextSize => "context-size",
+            Self::Launch => "launch-v1",
+            Self::TakenSkills => "startup-skills-v1",
+            Self::TakenAgents => "startup-agents-v1",
+            Self::TakenTools => "startup-tools-v1",
+        }
     }
 }

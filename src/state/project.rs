@@ -4,8 +4,6 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-
 use super::{digest, variable};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,16 +16,8 @@ pub struct Project {
 }
 
 impl Project {
-    /// The project of this process's working folder.
-    pub fn current() -> Result<Self> {
-        let folder = std::env::current_dir().context("cannot find the current folder")?;
-        Ok(Self::of(&folder))
-    }
-
-    /// The nearest checkout around `folder`. Without git, it is the folder that Claude Code was
-    /// started in, or else `folder` itself.
-    pub fn of(folder: &Path) -> Self {
-        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    /// The nearest checkout around `folder`, which is a real path.
+    pub(crate) fn checkout_around(folder: &Path) -> Option<Self> {
         let home = variable("HOME").map(PathBuf::from);
         for root in folder.ancestors() {
             // A repository of dotfiles in the home folder does not own every folder below it.
@@ -37,20 +27,13 @@ impl Project {
             let git = root.join(".git");
             if let Ok(entry) = fs::metadata(&git) {
                 let main = entry.is_file().then(|| main_checkout(&git)).flatten();
-                return Self {
+                return Some(Self {
                     root: root.to_owned(),
                     main: main.unwrap_or_else(|| root.to_owned()),
-                };
+                });
             }
         }
-        let root = variable("CLAUDE_PROJECT_DIR")
-            .and_then(|start| Path::new(&start).canonicalize().ok())
-            .filter(|start| folder.starts_with(start))
-            .unwrap_or(folder);
-        Self {
-            main: root.clone(),
-            root,
-        }
+        None
     }
 
     /// A file name for what belongs to this worktree.

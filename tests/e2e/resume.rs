@@ -54,6 +54,25 @@ fn the_packet_comes_after_a_compaction_and_at_no_other_start() {
 }
 
 #[test]
+fn another_projects_conversation_in_a_shared_folder_is_passed_over() {
+    let sandbox = Sandbox::new();
+    let config = sandbox.home.join("client");
+    let sandbox = (sandbox.with_env("CLAUDE_CONFIG_DIR", config.to_str().unwrap()))
+        .with_env("CLAUDE_CODE_PROJECT_DIR_NAME", "all");
+    let mut other = Transcript::new("other");
+    other.cwd = sandbox.tmp.display().to_string();
+    other.prompt("Fix the mail module.").request(9_000);
+    other.write(config.join("projects/all"));
+    assert!(
+        sandbox
+            .tare_error(&["resume"])
+            .contains("no earlier conversation")
+    );
+    conversation(&sandbox, "own", "tax").write(config.join("projects/all"));
+    assert!(sandbox.tare(&["resume"]).contains("Fix the tax module."));
+}
+
+#[test]
 fn two_conversations_in_one_folder_each_get_their_own() {
     let sandbox = Sandbox::new();
     let both = ["tax", "mail"].map(|subject| conversation(&sandbox, subject, subject));

@@ -10,8 +10,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use tare::config::Config;
 use tare::host::transcript::{self, Event, Listed, Origin};
+use tare::insight::startup::{Past, Replay};
 use tare::ledger::Item;
-use tare::startup::replay::{Past, Replay};
 
 #[derive(Default)]
 struct Conversation {

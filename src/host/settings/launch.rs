@@ -13,9 +13,8 @@ use serde_json::{Value, json};
 use super::{Layer, MODEL_VARIABLE, Scope};
 use crate::host::scratch::Scratch;
 use crate::host::window;
-use crate::state::{self, Conversation};
+use crate::state::{self, Conversation, Kept};
 
-const RECORD: &str = "launch-v1";
 /// Keys of `--settings` that are never recorded, since they may hold credentials. A hook and a
 /// command find the variables in their own environment.
 const UNRECORDED: [&str; 4] = ["env", "hooks", "pluginConfigs", "managedMcpServers"];
@@ -73,7 +72,9 @@ impl Launch {
     }
 
     pub(super) fn recorded(conversation: &str) -> Option<Self> {
-        let path = Conversation::new(conversation, None).ok()?.file(RECORD);
+        let path = Conversation::new(conversation, None)
+            .ok()?
+            .file(Kept::Launch);
         serde_json::from_slice(&fs::read(path).ok()?).ok()
     }
 
@@ -86,7 +87,7 @@ impl Launch {
         if let Some(fields) = (launch.settings.as_mut()).and_then(|it| it.value.as_object_mut()) {
             fields.retain(|key, _| !UNRECORDED.contains(&key.as_str()) && !key.ends_with("Helper"));
         }
-        let path = Conversation::new(conversation, None)?.file(RECORD);
+        let path = Conversation::new(conversation, None)?.file(Kept::Launch);
         state::write_cache(&path, &serde_json::to_vec(&launch)?)
     }
 

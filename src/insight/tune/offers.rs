@@ -6,7 +6,7 @@ use crate::config::Config;
 use crate::host::startup::{Server, ServerUse, tools};
 use crate::host::transcript::{Event, Listed, Row};
 use crate::insight::history::History;
-use crate::startup::replay::{Outcome, Past, Replay};
+use crate::insight::startup::{Outcome, Past, Replay};
 
 #[derive(Default)]
 pub struct Offers {

@@ -11,8 +11,8 @@ use crate::insight::history::{History, Step, Thread};
 use crate::insight::model::{
     self, Bill, Change, CompactionCost, Compactions, Scenario, TOKENS_PER_ESTIMATE,
 };
+use crate::insight::startup::Outcome;
 use crate::ledger::Item;
-use crate::startup::replay::Outcome;
 
 /// A packet's budget is in cl100k tokens, and the model's own are smaller.
 const PACKET_TOKENS_PER_BUDGET: f64 = 1.5;

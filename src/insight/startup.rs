@@ -1,13 +1,17 @@
-//! What the part would have done in recorded conversations, each time with the history of its day.
+//! What the `startup` part would have done in recorded conversations, each time with the history of
+//! its day. The policy decides what comes back, and what that is charged.
 
-use super::history::Counted;
-use super::{Choice, History, MAX_GIVEN_BACK, Taken};
+use std::collections::HashMap;
+
 use crate::config::Config;
-use crate::host::hook;
 use crate::host::startup::listing;
-use crate::host::startup::seen::Seen;
+use crate::host::startup::seen::{Seen, Use};
 use crate::host::transcript::{Event, Injected, Listed, Row};
 use crate::ledger::Item;
+use crate::policy::startup as policy;
+use crate::startup::matching::PROMPT_BYTES;
+use crate::startup::{Choice, Counted, History, MAX_GIVEN_BACK, Taken};
+use crate::state::Memory;
 use crate::tokens;
 
 /// What the names of the deferred tools cost, in the first request and in the client's repeat.
@@ -35,7 +39,7 @@ impl Past {
             }
             _ => None,
         };
-        let prompt = prompt.map(|text| text.head(super::matching::PROMPT_BYTES).into_owned());
+        let prompt = prompt.map(|text| text.head(PROMPT_BYTES).into_owned());
         self.prompts.extend(prompt.map(|text| (requests, text)));
         self.seen.see(row, event);
     }
@@ -108,79 +112,73 @@ impl Replay {
     }
 }
 
-fn thread(past: &Past, choice: &Choice) -> Outcome {
-    let seen = &past.seen;
-    let mut outcome = Outcome::default();
-    defer_tools(seen, choice, &mut outcome);
-    let mut taken: Vec<(Listed, Taken)> = Vec::new();
-    for of in [Listed::Skills, Listed::Agents] {
-        let entries = (seen.first_listings(of)).flat_map(|text| listing::entries(of, text));
-        taken.extend(
-            choice
-                .descriptions(of, entries)
-                .into_iter()
-                .map(|it| (of, it)),
-        );
-    }
-    outcome.tokens += taken.iter().map(|(_, it)| it.tokens as u64).sum::<u64>();
+/// What can change what the agent has back.
+enum Step<'a> {
+    Compaction,
+    Prompt(&'a str),
+    Use(&'a Use),
+}
 
-    // Each description that came back, with the request that first carried it.
-    let mut returned: Vec<(usize, &(Listed, Taken))> = Vec::new();
-    let has = |returned: &[(usize, &(Listed, Taken))], request: usize, of, name: &str| {
-        let compaction = past.compactions.iter().rfind(|&&at| at <= request);
-        let context = compaction.copied().unwrap_or(0)..=request;
-        (returned.iter()).any(|(at, it)| context.contains(at) && it.0 == of && it.1.name == name)
+fn thread(past: &Past, choice: &Choice) -> Outcome {
+    let (seen, tools) = (&past.seen, deferred_tools(&past.seen, choice));
+    let descriptions = [Listed::Skills, Listed::Agents].into_iter().flat_map(|of| {
+        let entries = (seen.first_listings(of)).flat_map(|text| listing::entries(of, text));
+        (choice.descriptions(of, entries).into_iter()).map(move |it| (of, it))
+    });
+    let taken: Vec<(Listed, Taken)> = descriptions.collect();
+    let schemas = (tools.iter()).map(|it| it.tokens.saturating_sub(tokens::estimate(&it.name)));
+    let saved = schemas.sum::<usize>().saturating_sub(ANNOUNCEMENT_TOKENS)
+        + taken.iter().map(|(_, it)| it.tokens).sum::<usize>();
+    let mut outcome = Outcome {
+        tokens: saved as u64,
+        ..Outcome::default()
     };
-    for (request, prompt) in past.prompts.iter().filter(|_| !taken.is_empty()) {
-        let has = |of, name: &str| has(&returned, *request, of, name);
-        let needed = super::needed(prompt, &taken, MAX_GIVEN_BACK, has);
-        if !needed.is_empty() {
-            outcome.charges.push(Charge {
-                request: *request,
-                item: Item::Described,
-                tokens: hook::context_tokens(&super::given_back(&needed)) as u64,
-                is_extra_request: false,
-            });
-            returned.extend(needed.into_iter().map(|it| (*request, it)));
+
+    let compactions = past.compactions.iter().map(|&at| (at, Step::Compaction));
+    let prompts = (past.prompts.iter()).map(|(at, prompt)| (*at, Step::Prompt(prompt)));
+    let uses = (seen.uses.iter()).map(|it| (it.requests.saturating_sub(1), Step::Use(it)));
+    let mut steps: Vec<(usize, Step)> = compactions.chain(prompts).chain(uses).collect();
+    steps.sort_by_key(|(request, _)| *request);
+    let (memory, mut entries) = (&mut HashMap::<String, String>::new(), Vec::new());
+    for (request, step) in steps {
+        match step {
+            Step::Compaction => memory.forget_all(),
+            Step::Prompt(prompt) => {
+                policy::give_back(memory, prompt, &taken, MAX_GIVEN_BACK, &mut entries);
+            }
+            Step::Use(used) if used.of == Listed::DeferredTools => {
+                let loaded = tools.iter().filter(|it| it.name == used.name);
+                policy::charge_tools(memory, loaded, &mut entries);
+            }
+            Step::Use(used) if seen.offers(used.of).any(|it| it.name == used.name) => {
+                outcome.chosen.push(Chosen {
+                    of: used.of,
+                    name: used.name.clone(),
+                    is_typed: used.is_typed,
+                    was_taken: (taken.iter()).any(|it| it.0 == used.of && it.1.name == used.name),
+                    was_given_back: policy::has_back(memory, used.of, &used.name),
+                });
+            }
+            Step::Use(_) => {}
         }
-    }
-    let is_offered = |of, name: &str| seen.offers(of).any(|entry| entry.name == name);
-    for used in seen.uses.iter().filter(|it| is_offered(it.of, &it.name)) {
-        outcome.chosen.push(Chosen {
-            of: used.of,
-            name: used.name.clone(),
-            is_typed: used.is_typed,
-            was_taken: (taken.iter()).any(|it| it.0 == used.of && it.1.name == used.name),
-            was_given_back: has(
-                &returned,
-                used.requests.saturating_sub(1),
-                used.of,
-                &used.name,
-            ),
-        });
+        outcome
+            .charges
+            .extend(entries.drain(..).map(|entry| Charge {
+                request,
+                item: entry.item,
+                tokens: entry.net().unsigned_abs(),
+                is_extra_request: entry.item == Item::ToolLoaded,
+            }));
     }
     outcome
 }
 
-fn defer_tools(seen: &Seen, choice: &Choice, outcome: &mut Outcome) {
-    if !seen.has_tool_search() {
-        return;
-    }
+/// The tools that would have been deferred, each with the size that it had in this thread.
+fn deferred_tools(seen: &Seen, choice: &Choice) -> Vec<Taken> {
     let sent = seen.sent_tools();
-    let mut saved = 0;
-    for tool in choice.tools() {
-        let Some(&tokens) = sent.get(&tool.name) else {
-            continue;
-        };
-        saved += tokens.saturating_sub(tokens::estimate(&tool.name));
-        let uses = seen.uses.iter();
-        let uses = uses.filter(|it| it.of == Listed::DeferredTools && it.name == tool.name);
-        outcome.charges.extend(uses.map(|used| Charge {
-            request: used.requests.saturating_sub(1),
-            item: Item::ToolLoaded,
-            tokens: tokens as u64,
-            is_extra_request: true,
-        }));
-    }
-    outcome.tokens += saved.saturating_sub(ANNOUNCEMENT_TOKENS) as u64;
+    let as_sent = |tool: Taken| {
+        let tokens = *sent.get(&tool.name).filter(|_| seen.has_tool_search())?;
+        Some(Taken { tokens, ..tool })
+    };
+    choice.tools().into_iter().filter_map(as_sent).collect()
 }
