@@ -79,6 +79,8 @@ fn choose(
 ) -> Option<Suggestion> {
     let query = Query::new(index, request);
     let evidence = Evidence::of(index, &query, 0);
+    // No conversation could make the hook speak without this, so none is read.
+    evidence.grounded_best(&evidence.order(&FITTED.files))?;
     let is_known = |file: File| is_known(&project.root.join(file.path()));
     let mut files = Vec::new();
     for (dialogue, is_whole) in views {

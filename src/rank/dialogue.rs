@@ -3,7 +3,7 @@
 use std::io::{Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mention;
 use crate::host::startup::INSTRUCTIONS;
@@ -28,6 +28,8 @@ pub struct Dialogue {
     reply: String,
     has_compacted: bool,
     opened: FxHashMap<PathBuf, Use>,
+    /// The calls whose results will be a file's numbered lines, which start with no place.
+    reading: FxHashSet<String>,
 }
 
 /// The last turn in which a file was opened, and the last in which it was edited.
@@ -99,7 +101,7 @@ impl Dialogue {
                 self.say(&hook.content.decode());
             }
             // A hit of a search or the place of an error points at its file. A mere listing does not.
-            Event::Result(result) => {
+            Event::Result(result) if !self.reading.remove(result.id) => {
                 let output = result.text.head(MAX_OUTPUT_BYTES);
                 let places = output.lines().filter_map(|it| split_place(it.trim_start()));
                 places.for_each(|(place, _)| self.say(place));
@@ -118,6 +120,9 @@ impl Dialogue {
     fn call(&mut self, row: &Row, call: &Call) {
         if call.name == "ExitPlanMode" {
             self.say(&call.argument("plan").decode());
+        }
+        if call.file().is_some() {
+            self.reading.insert(call.id.to_owned());
         }
         for path in opened_by(call, Path::new(&*row.cwd())) {
             let known = self.opened.entry(path).or_default();

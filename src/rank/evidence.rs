@@ -128,13 +128,15 @@ impl<'a> Evidence<'a> {
         .ok()
     }
 
-    /// Whether a candidate has more than a stray word in common with the prompt. With few rivals,
-    /// as in a small project, one such word would win all the belief.
-    pub(super) fn is_grounded(&self, at: usize) -> bool {
-        let candidate = &self.candidates[at];
+    /// The first of `order`, if it has more than a stray word in common with the prompt. With few
+    /// rivals, as in a small project, one such word would win all the belief.
+    pub(super) fn grounded_best(&self, order: &[Scored]) -> Option<Scored> {
         let names = [F::NamedPath, F::Frame, F::Defines, F::Name];
-        candidate.words >= 2.min(self.telling_words.div_ceil(2))
-            || names.into_iter().any(|it| candidate.values[it] > 0.2)
+        order.first().copied().filter(|best| {
+            let candidate = &self.candidates[best.at];
+            candidate.words >= 2.min(self.telling_words.div_ceil(2))
+                || names.into_iter().any(|it| candidate.values[it] > 0.2)
+        })
     }
 }
 

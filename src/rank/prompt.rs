@@ -130,7 +130,9 @@ impl Prompt {
                 let mut in_title = counts;
                 in_title.title = 1.0;
                 prompt.line(&line[..end], in_title);
-                (line, counts.prose) = (&line[end..], 1.0);
+                counts.prose = 1.0;
+                prompt.words_in(wording::implied_by(&line[..end]), counts);
+                line = &line[end..];
             }
             prompt.line(line, counts);
         }

@@ -161,7 +161,7 @@ impl<'a> Situation<'a> {
     pub fn advise(&self, model: &Model, is_known: &dyn Fn(File) -> bool) -> Advice<'a> {
         let order = self.prompt.order(&model.files);
         let is_known = |it: &Prospect| it.is_known || is_known(it.file);
-        let Some(top) = order.first().filter(|it| self.prompt.is_grounded(it.at)) else {
+        let Some(top) = self.prompt.grounded_best(&order) else {
             return Advice::default();
         };
         let is_best = |it: &Prospect| it.positions[0] == Some(top.at);

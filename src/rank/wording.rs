@@ -78,6 +78,17 @@ pub(super) fn role_of(word: &str) -> Option<Role> {
     found.map(|(role, _)| role)
 }
 
+/// Words that a line implies without holding them. The code behind a `--flag` calls itself a
+/// command, whatever the flag is about.
+pub(super) fn implied_by(line: &str) -> &'static str {
+    let words = || line.split(|c: char| !c.is_alphanumeric() && c != '-');
+    let is_kind = |word: &str| is_listed("flag flags option options switch", &word.to_lowercase());
+    match words().any(|word| word.len() > 2 && word.starts_with("--")) && words().any(is_kind) {
+        true => "cli command option",
+        false => "",
+    }
+}
+
 /// A line of a list of versions, or a heading or a box to tick from an issue template.
 pub(super) fn is_boilerplate(line: &str) -> bool {
     let line = line.trim();

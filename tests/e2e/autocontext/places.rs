@@ -24,6 +24,18 @@ fn a_word_that_is_all_over_a_file_does_not_choose_the_place() {
 }
 
 #[test]
+fn a_flag_leads_to_the_command_and_not_to_what_the_flag_is_named_after() {
+    let sandbox = shop();
+    let app = "def setup(app):\n    app.json, app.routes = provider(), []\n";
+    sandbox.write("kiosk/app.py", app);
+    let command = "@option(\"--sort\")\ndef routes_command(app):\n    print(app.routes)\n";
+    sandbox.write("kiosk/cli.py", command);
+    let first = |prompt| sandbox.tare_json(&["rank", "--json", prompt])["files"][0]["path"].clone();
+    assert_eq!(first("add a --json flag to routes"), "kiosk/cli.py");
+    assert_eq!(first("add a json flag to routes"), "kiosk/app.py");
+}
+
+#[test]
 fn a_long_class_stands_for_the_lines_before_its_methods() {
     let sandbox = shop();
     let methods = (0..100).map(|it| format!("    def step{it}(self):\n        pass\n"));
