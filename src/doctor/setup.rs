@@ -289,6 +289,9 @@ pub fn index(exam: &mut Exam) {
     if !exam.config.is_on(Part::Autocontext) {
         return;
     }
+    if let Some(obstacle) = index::git::obstacle(&exam.project.root) {
+        exam.note("history", obstacle);
+    }
     match index::health(exam.project) {
         Ok(Health::Ready { files, .. }) => exam.ok("index", format!("{files} files")),
         Ok(Health::Building) => exam.note(

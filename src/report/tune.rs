@@ -234,9 +234,13 @@ fn instant_compact(plan: &Plan) -> Option<String> {
         .not_advised
         .iter()
         .find(|action| action.is_instant_compact())?;
+    let (verb, sign) = match action.usd < 0.0 {
+        true => ("added", -1.0),
+        false => ("saved a further", 1.0),
+    };
+    let amount = saving(plan, sign * action.usd, sign * action.usd_at_model);
     Some(format!(
-        "instant-compact is not advised: it would have saved a further {}.",
-        saving(plan, action.usd, action.usd_at_model)
+        "instant-compact is not advised: it would have {verb} {amount}."
     ))
 }
 

@@ -48,8 +48,9 @@ fn edits_in_place(words: &[&str]) -> bool {
 /// The files that `command`, run in `cwd`, plainly writes. One named by a variable or a pattern,
 /// or written by a script, cannot be known.
 pub fn written_files(command: &str, cwd: &Path) -> Vec<PathBuf> {
-    let marks = ["sed", "perl", "tee", "mv", ">"];
-    if !marks.iter().any(|mark| command.contains(mark)) {
+    let redirects = command.split('>').skip(1).any(|to| !to.starts_with('&'));
+    let writers = ["sed", "perl", "tee", "mv"];
+    if !redirects && !writers.iter().any(|name| command.contains(name)) {
         return Vec::new();
     }
     let (mut cwd, mut files) = (cwd.to_owned(), Vec::new());

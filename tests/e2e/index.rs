@@ -372,6 +372,8 @@ fn a_repository_that_git_refuses_is_named_and_is_read_once_it_is_trusted() {
             .unwrap()
             .contains("safe.directory")
     );
+    let doctor = sandbox.command(TARE).arg("doctor").output().unwrap();
+    assert!(String::from_utf8_lossy(&doctor.stdout).contains("safe.directory"));
     sandbox.write(sandbox.home.join(".gitconfig"), "[safe]\ndirectory = *\n");
     assert!(
         sandbox

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use heck::ToKebabCase;
+
 use super::{Kind, Language, Parsed, Takes, usual_time, walk};
 
 /// The lines on which `source` uses `name`, or what it imports that name as, and its facts. A
@@ -48,7 +50,12 @@ pub(crate) fn uses(
                 lines.insert(line);
             }
         }
-        let has_word = |(line, _): &(&str, u32)| words(line, word).next().is_some();
+        let tag = format!("<{}", word.to_kebab_case());
+        let has_tag =
+            |line: &str| words(line, &tag).any(|at| !line[at + tag.len()..].starts_with('-'));
+        let has_word = |(line, _): &(&str, u32)| {
+            words(line, word).next().is_some() || (tag.contains('-') && has_tag(line))
+        };
         lines.extend(
             markup
                 .lines()

@@ -172,6 +172,21 @@ fn a_language_that_is_not_parsed_is_said_to_be() {
 }
 
 #[test]
+fn a_component_is_used_by_its_tag_in_either_spelling() {
+    let sandbox = shop();
+    let markup = "<template>\n<CartRow/>\n<cart-row/>\n<cart-row-total/>\n</template>\n";
+    let script = "<script setup>\nimport CartRow from './CartRow.vue'\n</script>\n";
+    sandbox.write("Cart.vue", [markup, script].concat());
+    let uses = sandbox.tare_json(&["refs", "CartRow", "--json"]);
+    let lines = uses["uses"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["line"]);
+    assert_eq!(Vec::from_iter(lines), [2, 3, 7]);
+}
+
+#[test]
 fn an_outline_has_every_definition() {
     let sandbox = shop();
     assert_eq!(
