@@ -50,6 +50,13 @@ const VALUES: [(&str, &str); 9] = [
     ("3", "-3"),
 ];
 
+/// In these, `{x}` and `{y}` are the same number in every line but one.
+const PAIRS: [&str; 3] = [
+    "{t} INFO suite {n}: {x}/{y} passed",
+    "[info] table t_{n} source={x} took={r}ms trace={id} target={y}",
+    "Copied {x} of {y} rows for tenant_{n}",
+];
+
 fn fill(shape: &str, n: usize, value: &str, random: &mut fastrand::Rng) -> String {
     let mut line = shape.replace("{x}", value);
     let time = || {
@@ -200,6 +207,32 @@ proptest! {
             for n in 0..reports.len() {
                 prop_assert!(told[&format!("test_{n}")].is_true_of(&report(n)), "test_{n}\n{result}");
             }
+        }
+    }
+}
+
+/// Whether the line at `at`, whose two numbers are one apart, survives among `lines` where they agree.
+fn disagreement_survives(shape: &str, lines: usize, at: usize, seed: u64) -> bool {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let line = |n| {
+        let total = if n == at { 50 } else { random.usize(10..90) };
+        let shape = shape.replace("{y}", &total.to_string());
+        let done = total - usize::from(n == at);
+        fill(&shape, n, &done.to_string(), &mut random)
+    };
+    let lines: Vec<_> = (0..lines).map(line).collect();
+    result(&lines, 1).contains(&lines[at])
+}
+
+#[test]
+fn two_numbers_that_differ_where_they_usually_agree_survive() {
+    for (seed, shape) in (0..).zip(PAIRS) {
+        for lines in [150, 700, 30_000] {
+            let at = lines * 2 / 5;
+            assert!(
+                disagreement_survives(shape, lines, at, seed),
+                "{shape}, {lines}"
+            );
         }
     }
 }

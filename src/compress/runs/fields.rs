@@ -38,6 +38,13 @@ pub struct Field {
     pub end: u32,
 }
 
+impl Field {
+    /// Whether both hold the same number, as the two of `41/41 passed` do.
+    pub fn agrees_with(self, other: Self) -> bool {
+        self.number.is_some() && self.number == other.number
+    }
+}
+
 /// Adds the fields of `line` to `fields`. Returns its outline: a hash that lines share if they have
 /// as many fields, with the same punctuation between them.
 pub fn split(line: &str, fields: &mut Vec<Field>) -> u64 {

@@ -2,7 +2,8 @@
 //!
 //! Lines are compared field by field. Those with the same punctuation and the same words are a
 //! run. A line stands out if it is a run's first or last, if a field has a value that is rare for
-//! that field, or if it has the least or the greatest of some number.
+//! that field, if it has the least or the greatest of some number, or if two of its numbers differ
+//! that usually agree.
 
 mod fields;
 pub mod sieve;
@@ -27,6 +28,9 @@ const SAMPLES: usize = 3;
 
 /// With more rare lines than this, a field of many values merely has a long tail.
 const FEW_RARE: usize = 8;
+
+/// A number is compared with this many before it in its line.
+const NEIGHBOURS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -193,12 +197,17 @@ impl Table {
         rows.iter().for_each(|&row| self.rate(row, Rarity::Routine));
         self.rate(rows[0], Rarity::Extreme);
         self.rate(rows[rows.len() - 1], Rarity::Extreme);
+        let mut varying = Vec::new();
         for column in self.columns(rows) {
             let number = |&row: &usize| Some((self.field(row, column).number?, row));
             let mut numbers: Vec<(f64, usize)> = rows.iter().filter_map(number).collect();
             if numbers.iter().all(|(number, _)| *number == numbers[0].0) {
                 continue;
             }
+            for &earlier in varying.iter().rev().take(NEIGHBOURS) {
+                self.rate_disagreements(rows, earlier, column);
+            }
+            varying.push(column);
             // The digits of an id are no number.
             if group_by(rows.iter().copied(), |row| self.field(row, column).word).len() > FEW_WORDS
             {
@@ -229,6 +238,16 @@ impl Table {
             }
             self.rate_values(&values, numbers.len());
             self.rate_outliers(&numbers);
+        }
+    }
+
+    /// Rates the lines in which two columns differ that agree in most, such as `40/41 passed`.
+    fn rate_disagreements(&mut self, rows: &[usize], left: usize, right: usize) {
+        let agrees = |row: &usize| self.field(*row, left).agrees_with(self.field(*row, right));
+        let (same, others): (Vec<_>, Vec<_>) = rows.iter().copied().partition(agrees);
+        if same.len() > others.len() && !others.is_empty() {
+            self.rate(others[0], Rarity::Extreme);
+            self.rate_values(&[same, others], rows.len());
         }
     }
 

@@ -1,8 +1,8 @@
 //! Sifting the middle of a large output in one pass and in bounded memory.
 //!
 //! The sieve cannot yet know what is rare, so it keeps what may be: the first lines of each
-//! template and of each value, and each template's last line and extremes. [`super::study`] then
-//! chooses among them as it does for a small output.
+//! template, of each value and of each disagreement, and each template's last line and extremes.
+//! [`super::study`] then chooses among them as it does for a small output.
 
 use std::ops::Range;
 
@@ -131,6 +131,9 @@ struct Numbers {
     values: Values,
     least: (f64, Held),
     greatest: (f64, Held),
+    /// The earlier field that this one has lately agreed with, and how often it has not.
+    twin: Option<usize>,
+    disagreements: Values,
 }
 
 struct Template {
@@ -320,6 +323,8 @@ impl<'a> Sieve<'a> {
                     values: self.counts.values(),
                     least: (f64::INFINITY, Held::default()),
                     greatest: (f64::NEG_INFINITY, Held::default()),
+                    twin: None,
+                    disagreements: self.counts.values(),
                 };
                 self.templates.entry(key).or_insert(Template {
                     lines: 0,
@@ -331,8 +336,18 @@ impl<'a> Sieve<'a> {
         template.lines += 1;
         template.last.set(self.lines, &self.place);
         let mut class = (template.lines <= LONG_RUN).then_some(Class::Early);
-        for (field, column) in self.fields.iter().zip(&mut template.columns) {
+        for (at, (field, column)) in self.fields.iter().zip(&mut template.columns).enumerate() {
             let Some(number) = field.number else { continue };
+            let agrees = |other: &usize| field.agrees_with(self.fields[*other]);
+            let disagrees = column.twin.is_some_and(|twin| !agrees(&twin));
+            if template.lines > LONG_RUN && disagrees {
+                class = class.max(
+                    self.counts
+                        .add(&mut column.disagreements, 0, template.lines),
+                );
+            } else if template.lines <= LONG_RUN && (disagrees || column.twin.is_none()) {
+                column.twin = (0..at).rfind(agrees).or(column.twin);
+            }
             if number < column.least.0 {
                 column.least.0 = number;
                 column.least.1.set(self.lines, &self.place);
