@@ -126,6 +126,21 @@ fn naming_files_is_only_charged() {
 }
 
 #[test]
+fn with_no_index_one_request_in_twenty_is_charged_a_block() {
+    let blocks = |prompts: usize| {
+        let report = replay(|transcript| {
+            for number in 0..prompts {
+                transcript
+                    .prompt(&format!("Fix the rounding of tax in cart {number}"))
+                    .work(1, 20);
+            }
+        });
+        number(&part(&report, 0, "files")["events"])
+    };
+    assert_eq!([20, 21].map(blocks), [1.0, 2.0]);
+}
+
+#[test]
 fn lean_pays_for_a_limited_file_that_the_agent_then_edits() {
     let report = |edited: &str| {
         replay(|transcript| {

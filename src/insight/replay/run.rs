@@ -23,8 +23,11 @@ use crate::rank::{self, Dialogue, Suggestion};
 use crate::state::Project;
 use crate::tokens;
 
-/// The most that the prompt hook adds. It is charged where the project has no index here.
+/// The most that the prompt hook adds. Where the project has no index here, this is charged for the
+/// first prompt that asks for something and for every twentieth after it. In public transcripts the
+/// hook speaks on 43% of first prompts and 2% of later ones.
 const FILES_TOKENS: i64 = 109;
+const PROMPTS_PER_BLOCK: usize = 20;
 /// A fact is used within three requests, so older cuts need not be kept.
 const CUT_REACH: usize = 3;
 
@@ -110,6 +113,8 @@ pub struct Run<'a> {
     pub ledger: BTreeMap<Item, i64>,
     /// How many requests there have been.
     step: usize,
+    /// How many prompts have asked for something, where there is no index.
+    asked: usize,
     memory: HashMap<String, String>,
     cuts: VecDeque<Cut>,
     /// Files whose Read was limited, with the tokens of the whole.
@@ -123,6 +128,7 @@ impl<'a> Run<'a> {
             config,
             ledger: BTreeMap::new(),
             step: 0,
+            asked: 0,
             memory: HashMap::new(),
             cuts: VecDeque::new(),
             limited: FxHashMap::default(),
@@ -175,7 +181,10 @@ impl<'a> Run<'a> {
                 },
             );
         } else if self.config.is_on(Part::Autocontext) && rank::is_request(prompt) {
-            self.effect(self.step, Item::Files, FILES_TOKENS);
+            if self.asked.is_multiple_of(PROMPTS_PER_BLOCK) {
+                self.effect(self.step, Item::Files, FILES_TOKENS);
+            }
+            self.asked += 1;
         }
     }
 
