@@ -22,7 +22,7 @@ fn variable(name: &str) -> String {
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    if variable("TARGET") != variable("HOST") || !variable("TARGET").ends_with("-linux-gnu") {
+    if !variable("TARGET").ends_with("-linux-gnu") {
         return Ok(());
     }
     let folder = PathBuf::from(variable("OUT_DIR"));
@@ -34,10 +34,15 @@ fn main() -> io::Result<()> {
         "-static".into(),
         "-no-pie".into(),
     ];
-    if links_and_runs(&folder, &args).unwrap_or(false) {
+    if variable("TARGET") == variable("HOST") && links_and_runs(&folder, &args).unwrap_or(false) {
         for arg in args {
             println!("cargo::rustc-link-arg-bin=tare-hook={arg}");
         }
+    } else {
+        println!(
+            "cargo::warning=tare-hook is linked dynamically and will start more slowly: \
+             this is a cross-build, or there is no static C library"
+        );
     }
     Ok(())
 }
