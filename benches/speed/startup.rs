@@ -13,15 +13,21 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use regex::Regex;
 use serde_json::json;
 
-use crate::measure::{cat, compare, peak_mb, process, time};
+use crate::measure::{Pair, cat, compare, peak_mb, process, time};
 use crate::support::transcript::Transcript;
 use crate::support::{SESSION, Sandbox, TARE, TARE_HOOK, logs};
 
 const CONVERSATION_BYTES: usize = 1 << 20;
 const CONVERSATIONS: usize = 5 << 10;
 const MOD: &str = ".claude/skills/tare-mod/hooks/mod.js";
+/// A mod that hears nothing before the first request.
+const IDLE: &str =
+    "export function register(on) { on('session.compact', ($, e, next) => next(e)) }";
+/// The client varies by more than the mod adds, so it takes this many runs to tell.
+const CLIENT_ROUNDS: usize = 41;
 
 fn skill_listing() -> String {
     let skills = cases::all().into_iter().filter(|case| !case.is_agent);
@@ -90,8 +96,16 @@ fn hooks(sandbox: &Sandbox) {
     );
 }
 
-/// The time until the client's first request, with tare's mod against one that does nothing.
-fn client(sandbox: &Sandbox, program: &Path, label: &str) {
+/// A mod that hears the same events as `script`, and only passes them on.
+fn listener(script: &str) -> String {
+    let hooks = Regex::new(r"(?m)^  on\((.*), (?:async )?\(., e, next\) => \{$").unwrap();
+    let bare = hooks.replace_all(script, "$0 return next(e);");
+    assert_ne!(bare, script, "the mod's hooks were not found");
+    bare.into_owned()
+}
+
+/// The time until the client's first request, with tare's mod against what `other` makes of it.
+fn client(sandbox: &Sandbox, program: &Path, other: fn(&str) -> String) -> Pair {
     let model = model::Model::start();
     let (sender, requests) = mpsc::channel();
     model.afterwards(model::react(move |request| {
@@ -102,7 +116,7 @@ fn client(sandbox: &Sandbox, program: &Path, label: &str) {
     }));
     let script = sandbox.home.join(MOD);
     let ours = fs::read_to_string(&script).unwrap();
-    let idle = "export function register(on) { on('session.compact', ($, e, next) => next(e)) }";
+    let other = other(&ours);
     let first_request = |source: &str| -> Duration {
         fs::write(&script, source).unwrap();
         let mut client = sandbox.command(program);
@@ -120,8 +134,13 @@ fn client(sandbox: &Sandbox, program: &Path, label: &str) {
         assert_eq!(is_trimmed, source == ours);
         at - start
     };
-    compare(15, || first_request(&ours), || first_request(idle)).print(label, "< 1.05", None);
+    let pair = compare(
+        CLIENT_ROUNDS,
+        || first_request(&ours),
+        || first_request(&other),
+    );
     fs::write(&script, &ours).unwrap();
+    pair
 }
 
 fn is_isolated() -> bool {
@@ -146,16 +165,10 @@ pub fn run() {
     hooks(&large);
     match std::env::var_os("TARE_TEST_CLIENT").filter(|_| is_isolated()) {
         Some(program) => {
-            client(
-                &small,
-                program.as_ref(),
-                "first request, 12 conversations / an idle mod",
-            );
-            client(
-                &large,
-                program.as_ref(),
-                "first request, 5 GB of history / an idle mod",
-            );
+            let (program, idle) = (program.as_ref(), |_: &str| IDLE.to_owned());
+            client(&small, program, idle).print("first request / an idle mod", "< 1.05", None);
+            client(&large, program, idle).print("the same with 5 GB of history", "< 1.05", None);
+            client(&large, program, listener).print("that / a mod that only listens", "none", None);
         }
         None => println!("  the real client is left out: see docs/startup.md"),
     }
