@@ -71,6 +71,7 @@ extern "C" fn give_up(signal: c_int) {
         _ => b"- crashed or ran out of memory\n",
     };
     if let Some(path) = LOG.get() {
+        create_parents(path);
         // SAFETY: async-signal-safe calls on valid pointers; on a failed open the others fail too.
         unsafe {
             let flags = libc::O_WRONLY | libc::O_APPEND | libc::O_CREAT | libc::O_NONBLOCK;
@@ -81,6 +82,18 @@ extern "C" fn give_up(signal: c_int) {
         }
     }
     exit()
+}
+
+/// The standard library's way allocates, which a signal handler may not.
+fn create_parents(path: &CStr) {
+    let mut parent = [0; libc::PATH_MAX as usize];
+    for (at, &byte) in path.to_bytes().iter().enumerate().take(parent.len()) {
+        if byte == b'/' {
+            // SAFETY: async-signal-safe, and the bytes from `at` on are still zero.
+            unsafe { libc::mkdir(parent.as_ptr().cast(), 0o700) };
+        }
+        parent[at] = byte;
+    }
 }
 
 fn set_deadline(microseconds: i32) {

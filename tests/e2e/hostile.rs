@@ -171,7 +171,7 @@ fn no_home_no_room_and_a_folder_that_is_gone_do_no_harm() {
 #[test]
 fn input_that_never_ends_meets_the_deadline() {
     let sandbox = Sandbox::new();
-    survives(&mut hook(&sandbox, ""), b"");
+    assert!(!sandbox.state().exists(), "the handler makes the folder");
     let mut child = sandbox
         .command(TARE_HOOK)
         .stdin(Stdio::piped())
@@ -237,7 +237,6 @@ fn a_reply_that_is_read_after_the_deadline_is_still_whole() {
 #[test]
 fn every_signal_of_a_crash_ends_in_silence_and_a_log_line() {
     let sandbox = Sandbox::new();
-    survives(&mut hook(&sandbox, ""), b"");
     let signals = [
         Signal::ABORT,
         Signal::BUS,
