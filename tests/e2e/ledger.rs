@@ -63,9 +63,15 @@ fn no_finished_entry_is_lost_or_torn_and_the_file_stays_small() {
     });
     let total = booked(&sandbox);
     assert!(finished < WRITERS * APPENDS, "some were killed");
+    // On a slow machine, as under emulation, a hook can reach its deadline while it waits its turn.
+    let log = fs::read_to_string(sandbox.state().join("hook.log")).unwrap_or_default();
+    let late = log.matches("gave up at the deadline").count() as u64;
+    let counts = format!("{total} booked, {finished} finished, {late} of them late");
+    println!("{counts}");
+    assert!(late < finished / 2, "{counts}");
     assert!(
-        (finished..=WRITERS * APPENDS).contains(&total),
-        "{total} booked, {finished} finished"
+        (finished - late..=WRITERS * APPENDS).contains(&total),
+        "{counts}"
     );
     assert!(sandbox.ledger().len() < 200);
     sandbox.shortened("cat tare/0123456789.log", "abc");

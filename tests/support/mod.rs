@@ -190,6 +190,7 @@ impl Sandbox {
         let files = tree(&self.data().join("ledger"));
         let text: Vec<String> = files
             .iter()
+            .filter(|path| path.extension().is_some_and(|end| end == "jsonl"))
             .filter_map(|path| fs::read_to_string(path).ok())
             .collect();
         let rows = text.iter().flat_map(|text| text.lines().skip(1));
