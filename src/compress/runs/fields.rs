@@ -107,7 +107,8 @@ fn field(bytes: &[u8], start: usize) -> Field {
     }
     let number = (count > 0).then(|| {
         let size = match points {
-            1 => digits as f64 / 10f64.powi(count - point),
+            // The compiler would call `powi` for whole numbers too.
+            1 => digits as f64 / (point..count).fold(1.0, |power, _| power * 10.0),
             _ => digits as f64,
         };
         if is_negative { -size } else { size }

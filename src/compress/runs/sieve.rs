@@ -116,7 +116,7 @@ impl Held {
 
     fn copy_from(&mut self, text: &str) {
         if let Some(place) = self.place.take() {
-            self.text = scan::clip(&text[place], MAX_LINE_BYTES).into_owned();
+            (*scan::clip(&text[place], MAX_LINE_BYTES)).clone_into(&mut self.text);
         }
     }
 }
@@ -221,7 +221,7 @@ impl<'a> Sieve<'a> {
                 }
             }
         }
-        for template in self.templates.values_mut() {
+        for template in (self.templates.values_mut()).filter(|it| it.last.place.is_some()) {
             let extremes = template
                 .columns
                 .iter_mut()
