@@ -59,7 +59,9 @@ def notices(triple: str, zig: Path) -> bytes:
     for crate in json.loads(metadata)["packages"]:
         title = f"{crate['name']} v{crate['version']}"
         if title in linked and crate["source"]:
-            files = sorted(Path(crate["manifest_path"]).parent.iterdir())
+            folder = Path(crate["manifest_path"]).parent
+            # A crate that wraps a C library has that library's licence further down.
+            files = sorted({*folder.iterdir(), *folder.rglob("LICENSE")})
             files = [it for it in files if it.is_file() and it.name.upper().startswith(("LICEN", "COPY", "NOTICE"))]
             terms = f"Licensed as {crate['license']}: {crate['repository']}\n"
             for text in [it.read_text(errors="replace") for it in files] or [terms]:

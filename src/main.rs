@@ -3,6 +3,12 @@
 use std::io;
 use std::process::ExitCode;
 
+/// The packages' C library comes from Zig, whose `malloc` grows without bound while several threads
+/// parse. This replaces it for the grammars too. `tare-hook` has one thread, and keeps Zig's.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     match tare::cli::run() {
         Ok(()) => ExitCode::SUCCESS,
